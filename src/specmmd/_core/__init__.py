@@ -1,0 +1,1 @@
+"""The private numerical core. It knows nothing of files, tables or plots."""

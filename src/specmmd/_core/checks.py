@@ -1,0 +1,117 @@
+"""Checks of arguments. Every message names the argument and the remedy."""
+
+import math
+import numbers
+import warnings
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from specmmd._core.types import Array, Floats, Seed
+
+MAX_ROWS = 50_000
+_DEFAULT_RESAMPLES = 999
+_USUAL_LEVEL = 0.05
+# Labels take a byte each, so at the default max_rows they stay within 1 GB.
+_LABELS_PER_ALLOWED_ROW = 20_000
+
+
+def one_of(argument: str, value: Any, names: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in names:
+        raise ValueError(f"{argument}={value!r} is unknown; choose from {', '.join(names)}")
+
+
+def whole_number(argument: str, value: Any, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
+        raise ValueError(f"{argument} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def positive(argument: str, value: Any) -> float:
+    # The lower end keeps the reciprocal finite.
+    if not isinstance(value, numbers.Real) or not 1e-307 < float(value) < math.inf:
+        raise ValueError(f"{argument} must be positive and finite, not {value!r}")
+    return float(value)
+
+
+def positives(argument: str, values: Any) -> Floats:
+    """One positive number or several, as a 1-D array."""
+    items = np.asarray(values, dtype=object).ravel().tolist()
+    if not items:
+        raise ValueError(f"{argument} is empty; give at least one positive number")
+    return np.array([positive(argument, item) for item in items])
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(rng)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"rng must be a non-negative whole number, a Generator or None, not {rng!r}"
+        ) from error
+
+
+def same_columns(samples: Mapping[str, Array]) -> None:
+    (first_name, first), *others = samples.items()
+    for name, sample in others:
+        if sample.shape[1:] != first.shape[1:]:
+            counts = ["×".join(map(str, rows.shape[1:])) or "no" for rows in (first, sample)]
+            raise ValueError(
+                f"{first_name} has {counts[0]} columns and {name} has {counts[1]}; give both "
+                "the same columns, with one observation a row"
+            )
+
+
+def within_limit(rows: int, max_rows: int) -> None:
+    if rows > whole_number("max_rows", max_rows, 4):
+        raise ValueError(
+            f"the samples have {rows:,} rows together, above max_rows={max_rows:,}, and this "
+            "test's time grows with the square of the rows; subsample them or raise max_rows"
+        )
+
+
+def resamples(
+    requested: int | None,
+    sizes: tuple[int, int],
+    max_rows: int,
+    comparisons: int = 1,
+    stacklevel: int = 3,
+) -> int:
+    """The number of resamples, with a warning when no data could give p ≤ 0.05.
+
+    The default lets Bonferroni over ``comparisons`` statistics reach 0.025.
+    """
+    if requested is None:
+        requested = max(_DEFAULT_RESAMPLES, 40 * comparisons - 1)
+    count = whole_number("n_resamples", requested, 1)
+    most = max_rows * _LABELS_PER_ALLOWED_ROW // max(sum(sizes), 5000)
+    if count > most:
+        raise ValueError(
+            f"n_resamples={count:,} is above the limit of {most:,} for {sum(sizes):,} rows and "
+            f"max_rows={max_rows:,}; lower n_resamples or raise max_rows"
+        )
+    if complaint := _too_coarse(sizes, count, comparisons):
+        warnings.warn(complaint, stacklevel=stacklevel)
+    return count
+
+
+def _too_coarse(sizes: tuple[int, int], n_resamples: int, comparisons: int) -> str:
+    n, m = sizes
+    # Swapping two groups of one size leaves every statistic as it is.
+    partitions = math.comb(n + m, min(n, m, 20)) // (2 if n == m else 1)
+    smallest = comparisons / min(partitions, n_resamples + 1)
+    if smallest <= _USUAL_LEVEL:
+        return ""
+    needed = math.ceil(comparisons / _USUAL_LEVEL)
+    if partitions < needed:
+        cause, remedy = f"{n} against {m} permuted rows", "collect more rows"
+    else:
+        cause, remedy = f"n_resamples={n_resamples}", f"raise n_resamples to {needed - 1} or more"
+    if comparisons > 1:
+        cause += f" and Bonferroni over {comparisons} statistics"
+        remedy += " or use combine='fuse'"
+    return (
+        f"with {cause} the smallest possible p-value is {min(smallest, 1):.3g}, so the test "
+        f"cannot reject at {_USUAL_LEVEL}; {remedy}"
+    )

@@ -1,0 +1,79 @@
+"""How the hot loops are compiled and spread over threads.
+
+Jitted loops release the GIL and run in an ordinary thread pool, on pieces of work whose boundaries
+and order of summation are fixed. So results do not depend on the thread count, and a process may
+fork or call the library from several threads, which Numba's own ``prange`` does not allow.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Output = TypeVar("Output")
+
+
+def jit(**options: Any) -> Callable[[Function], Function]:
+    """Compile without the GIL, cached on disk where there is a writable place.
+
+    The cache misses changes in other files, so a jitted function calls only those in its own.
+    """
+
+    def compile_lazily(function: Function) -> Function:
+        settings = {"nogil": True, "error_model": "numpy", **options}
+        try:
+            return cast(Function, numba.njit(cache=True, **settings)(function))
+        except RuntimeError:
+            return cast(Function, numba.njit(**settings)(function))
+
+    return compile_lazily
+
+
+def map_in_order(
+    function: Callable[[Item], Output], items: Sequence[Item], *, threaded: bool = True
+) -> Iterator[Output]:
+    """Yield ``function(item)`` for each item in turn, computed on Numba's number of threads."""
+    workers = min(numba.get_num_threads(), len(items)) if threaded else 1
+    if workers <= 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield from pool.map(function, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+_lock = threading.Lock()
+_limit = ExitStack()
+_callers = 0
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Keep BLAS to one thread a call: its own threads would spin against the pool's."""
+    global _callers
+    with _lock:
+        # The limit is process-wide, so the first caller in sets it and the last one out lifts it.
+        if _callers == 0:
+            _limit.enter_context(_blas().limit(limits=1))
+        _callers += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _callers -= 1
+            if _callers == 0:
+                _limit.close()

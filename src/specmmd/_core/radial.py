@@ -1,0 +1,94 @@
+"""Kernels that are a profile of a distance, and evaluation of many kernels on shared distances."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from specmmd._core import checks
+from specmmd._core.distances import METRICS, distances
+from specmmd._core.samples import as_matrix
+from specmmd._core.types import Array, Floats, Kernel
+
+
+@dataclass(frozen=True)
+class RadialKernel(ABC):
+    """Base of the kernels that depend on two rows through their distance alone.
+
+    Set ``metric`` to ``"sqeuclidean"``, ``"euclidean"`` or ``"cityblock"`` and write ``profile``.
+    The bandwidth is in the metric's units. Pass an instance as ``kernel`` for one bandwidth, or the
+    class itself for a grid around the median distance.
+
+    Examples
+    --------
+    >>> class InverseQuadratic(RadialKernel):
+    ...     metric = "sqeuclidean"
+    ...     def profile(self, distances):
+    ...         return 1 / (1 + distances / self.bandwidth)
+    >>> InverseQuadratic(4.0)([0.0], [0.0, 2.0])
+    array([[1. , 0.5]])
+    """
+
+    bandwidth: float
+    metric: ClassVar[str] = "euclidean"
+
+    def __init_subclass__(cls) -> None:
+        checks.one_of("metric", cls.metric, METRICS)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "bandwidth", checks.positive("bandwidth", self.bandwidth))
+
+    @abstractmethod
+    def profile(self, distances: Floats) -> Floats:
+        """The kernel's values at these distances, which are shared and must not be changed."""
+
+    def __call__(self, a: Any, b: Any) -> Floats:
+        """The matrix of the kernel between the rows of ``a`` and those of ``b``."""
+        a, b = as_matrix("a", a), as_matrix("b", b)
+        checks.same_columns({"a": a, "b": b})
+        return self.profile(distances(a, b, self.metric))
+
+
+def is_kernel(candidate: Any) -> bool:
+    return callable(candidate) and not isinstance(candidate, type)
+
+
+def all_radial(kernels: Sequence[Kernel]) -> bool:
+    """Whether the kernels may run on several threads; other users' code may not expect that."""
+    return all(isinstance(kernel, RadialKernel) for kernel in kernels)
+
+
+def matrices(kernels: Sequence[Kernel], a: Array, b: Array) -> Iterator[Floats]:
+    """Each kernel's matrix between checked rows, computing each metric's distances once."""
+    shared: dict[str, Floats] = {}
+    for kernel in kernels:
+        if isinstance(kernel, RadialKernel):
+            if kernel.metric not in shared:
+                shared[kernel.metric] = distances(a, b, kernel.metric)
+            values = kernel.profile(shared[kernel.metric])
+        else:
+            values = kernel(a, b)
+        matrix = np.ascontiguousarray(values, dtype=np.float64)
+        if matrix.shape != (len(a), len(b)):
+            raise ValueError(
+                f"kernel returned shape {np.shape(values)} for {len(a)} and {len(b)} observations; "
+                "write it to take two batches and return the matrix of all their pairs"
+            )
+        yield matrix
+
+
+def require_finite(values: Floats) -> None:
+    """Refuse a kernel's values, or sums of them, that are not numbers."""
+    if not np.isfinite(values).all():
+        raise ValueError("kernel returned NaN, infinite or huge values; use a bounded kernel")
+
+
+def require_symmetric(kernels: Sequence[Kernel], rows: Array) -> None:
+    """Spot-check users' kernels, since only one triangle of each matrix is ever computed."""
+    foreign = [kernel for kernel in kernels if not isinstance(kernel, RadialKernel)]
+    for matrix in matrices(foreign, rows[:16], rows[:16]):
+        require_finite(matrix)
+        if np.abs(matrix - matrix.T).max() > 1e-4 * np.abs(matrix).max():
+            raise ValueError("kernel is not symmetric; use (k(a, b) + k(b, a).T) / 2")

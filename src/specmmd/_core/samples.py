@@ -1,0 +1,112 @@
+"""Turning users' samples into one checked array of pooled observations."""
+
+import numbers
+from collections.abc import Mapping, Sequence, Sized
+from typing import Any
+
+import numpy as np
+
+from specmmd._core import checks
+from specmmd._core.types import Array, Floats
+
+# Beyond these spreads, squared distances and their reciprocals leave double precision.
+_SPREADS = (1e-70, 1e70)
+
+
+def pool(
+    samples: Mapping[str, Any], *, numeric: bool, least: int, max_rows: int
+) -> tuple[Array, list[int]]:
+    """Stack the named samples; return the new array and each sample's size.
+
+    With ``numeric`` false, observations that are not rows of numbers are kept as objects.
+    """
+    sizes = [_size(name, sample, least) for name, sample in samples.items()]
+    checks.within_limit(sum(sizes), max_rows)
+    _require_aligned(samples)
+    if not numeric and not _are_vectors(list(samples.values())):
+        items = (item for sample in samples.values() for item in _observations(sample))
+        return np.fromiter(items, dtype=object, count=sum(sizes)), sizes
+    arrays = {name: as_matrix(name, sample) for name, sample in samples.items()}
+    checks.same_columns(arrays)
+    rows = np.concatenate(list(arrays.values()))
+    spread = float((rows.max(axis=0) / 2 - rows.min(axis=0) / 2).max()) * 2
+    if spread and not _SPREADS[0] < spread < _SPREADS[1]:
+        raise ValueError(
+            f"the values of {' and '.join(samples)} span {spread:.3g}, outside "
+            f"{_SPREADS[0]:g} to {_SPREADS[1]:g}; rescale them by a common factor"
+        )
+    return rows, sizes
+
+
+def as_matrix(name: str, sample: Any) -> Floats:
+    """A sample as finite float64 rows; a 1-D sample is one column."""
+    if np.ma.is_masked(sample):
+        raise ValueError(f"{name} has masked values; drop or impute those rows")
+    try:
+        array = np.asarray(sample)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"its type is {array.dtype}")
+        array = array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{name} must be rows of real numbers, all of one length ({error}); convert it, "
+            "or pass a kernel function that takes such observations"
+        ) from error
+    if array.ndim == 1:
+        array = array[:, None]
+    if array.ndim != 2 or array.shape[1] == 0:
+        raise ValueError(
+            f"{name} has shape {array.shape}; reshape it to (rows, columns), with a column or more"
+        )
+    if not np.isfinite(array).all():
+        row, column = np.argwhere(~np.isfinite(array))[0]
+        raise ValueError(
+            f"{name} has NaN or infinity, first in row {row}, column {column}; "
+            "drop or impute those rows"
+        )
+    return array
+
+
+def _size(name: str, sample: Any, least: int) -> int:
+    if hasattr(sample, "toarray"):
+        raise ValueError(f"{name} is a sparse matrix; pass {name}.toarray()")
+    unusable = isinstance(sample, str | bytes | Mapping) or not isinstance(sample, Sized)
+    if unusable or getattr(sample, "ndim", 1) == 0:
+        raise ValueError(
+            f"{name} is a {type(sample).__name__}; pass an array or a list of observations"
+        )
+    if len(sample) < least:
+        raise ValueError(
+            f"{name} has too few rows: {len(sample)}; give at least {least}, one observation a row"
+        )
+    return len(sample)
+
+
+def _require_aligned(samples: Mapping[str, Any]) -> None:
+    """Columns are matched by position, so frames that order them differently are a mistake."""
+    headers = {name: list(s.columns) for name, s in samples.items() if hasattr(s, "columns")}
+    first = next(iter(headers), "")
+    for name, header in headers.items():
+        if header != headers[first] and set(header) == set(headers[first]):
+            raise ValueError(
+                f"{first} and {name} have their columns in different orders; "
+                f"pass {name}[{first}.columns]"
+            )
+
+
+def _observations(sample: Any) -> Any:
+    return np.asarray(sample) if hasattr(sample, "__array__") else sample
+
+
+def _are_vectors(samples: Sequence[Any]) -> bool:
+    """Whether every observation is a number, or a row of numbers as long as the rest."""
+    samples = [_observations(sample) for sample in samples]
+    if all(isinstance(sample, np.ndarray) and sample.dtype.kind in "biuf" for sample in samples):
+        return all(sample.ndim <= 2 for sample in samples)
+    lengths = set()
+    for item in (item for sample in samples for item in sample):
+        row = item if isinstance(item, list | tuple | np.ndarray) else [item]
+        if not all(isinstance(value, numbers.Real | np.bool_) for value in row):
+            return False
+        lengths.add(len(row))
+    return len(lengths) == 1

@@ -1,0 +1,46 @@
+"""Typical distances of the pooled rows, found without looking at the labels."""
+
+import numpy as np
+
+from specmmd._core.distances import distances
+from specmmd._core.types import Array, Floats
+
+_SUBSAMPLE = 1024
+
+
+class Scales:
+    """Quantiles of the positive distances between distinct rows of a random subsample."""
+
+    def __init__(self, rows: Array, rng: np.random.Generator) -> None:
+        self._rows = rows
+        self._subsample = rows[rng.permutation(len(rows))[:_SUBSAMPLE]]
+        self._sorted: dict[str, Floats] = {}
+
+    def quantile(self, metric: str, share: float) -> float:
+        """The quantile in the metric's own units; a squared one is the Euclidean one, squared."""
+        if metric == "sqeuclidean":
+            return self.quantile("euclidean", share) ** 2
+        if metric not in self._sorted:
+            self._sorted[metric] = self._positive_distances(metric)
+        ordered = self._sorted[metric]
+        index, fraction = divmod(share * (len(ordered) - 1), 1)
+        below, above = ordered[int(index)], ordered[min(int(index) + 1, len(ordered) - 1)]
+        return float(below + fraction * (above - below))
+
+    def median(self, metric: str) -> float:
+        return self.quantile(metric, 0.5)
+
+    def _positive_distances(self, metric: str) -> Floats:
+        rows = self._subsample
+        pieces = []
+        for start in range(0, len(rows), 128):
+            block = distances(rows[start : start + 128], rows[start:], metric)
+            square, rest = block[:, : len(block)], block[:, len(block) :]
+            pieces += [square[~np.tri(len(block), dtype=bool)], rest.ravel()]
+        found = np.concatenate(pieces)
+        if not found.any():
+            # The subsample is one repeated row; any rows that differ from it set the scale.
+            found = distances(rows[:1], self._rows, metric).ravel()
+        found.sort()
+        found = found[np.searchsorted(found, 0.0, side="right") :]
+        return found if len(found) else np.ones(1)
