@@ -85,9 +85,9 @@ def mmdagg_test(
         return scales**2 / 2 if family.metric == "sqeuclidean" else scales
 
     kernels = selection.kernels(bandwidths)
-    # Only ranks matter here, and the built-in collections lie well within fixed point's range.
+    # Only ranks matter here, and single precision resolves the built-in collections well.
     built_in = count == _SCALES_PER_FAMILY * sum(f in FAMILIES.values() for f in selection.families)
-    grid = ustatistic.of_kernels(kernels, data.rows, data.labelings, fixed_point=built_in)
+    grid = ustatistic.of_kernels(kernels, data.rows, data.labelings, coarse=built_in)
     decision = decisions.aggregate(grid, shares / shares.sum())
     return data.result("MMDAgg test", decision, grid, kernels)
 
@@ -122,9 +122,9 @@ def mmdfuse_test(
         return scales**2 if family.metric == "sqeuclidean" else scales
 
     kernels = selection.kernels(bandwidths)
-    grid = ustatistic.of_kernels(kernels, data.rows, data.labelings)
+    grid, norms = ustatistic.with_norms(kernels, data.rows, data.labelings)
     smaller = min(data.sizes)
-    factors = smaller * (smaller - 1) / np.where(grid.norms > 0, grid.norms, np.inf)
+    factors = smaller * (smaller - 1) / np.where(norms > 0, norms, np.inf)
     scores = grid.values * factors[:, None] - math.log(len(kernels))
     decision = decisions.soft_maximum(Statistics(scores, grid.tolerance * factors))
     return data.result("MMD-FUSE test", decision, grid, kernels)

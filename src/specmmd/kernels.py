@@ -27,6 +27,9 @@ class Gaussian(RadialKernel):
     def profile(self, distances: Floats) -> Floats:
         return decay(distances, 0.5 / self.bandwidth)
 
+    def _variance(self) -> float | None:
+        return self.bandwidth if type(self) is Gaussian else None
+
 
 class Laplace(RadialKernel):
     """exp(−‖a − b‖₁ / h), with the paper's h as the bandwidth.

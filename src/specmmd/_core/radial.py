@@ -50,6 +50,10 @@ class RadialKernel(ABC):
         checks.same_columns({"a": a, "b": b})
         return self.profile(distances(a, b, self.metric))
 
+    def _variance(self) -> float | None:
+        """The variance, if this is exactly the Gaussian kernel, which has a quicker route."""
+        return None
+
 
 def is_kernel(candidate: Any) -> bool:
     return callable(candidate) and not isinstance(candidate, type)

@@ -14,18 +14,21 @@ class Scales:
     def __init__(self, rows: Array, rng: np.random.Generator) -> None:
         self._rows = rows
         self._subsample = rows[rng.permutation(len(rows))[:_SUBSAMPLE]]
-        self._sorted: dict[str, Floats] = {}
+        self._distances: dict[str, Floats] = {}
 
     def quantile(self, metric: str, share: float) -> float:
         """The quantile in the metric's own units; a squared one is the Euclidean one, squared."""
         if metric == "sqeuclidean":
             return self.quantile("euclidean", share) ** 2
-        if metric not in self._sorted:
-            self._sorted[metric] = self._positive_distances(metric)
-        ordered = self._sorted[metric]
-        index, fraction = divmod(share * (len(ordered) - 1), 1)
-        below, above = ordered[int(index)], ordered[min(int(index) + 1, len(ordered) - 1)]
-        return float(below + fraction * (above - below))
+        if metric not in self._distances:
+            self._distances[metric] = self._positive_distances(metric)
+        found = self._distances[metric]
+        position = share * (len(found) - 1)
+        index = int(position)
+        found.partition(index)
+        below = found[index]
+        above = found[index + 1 :].min() if position > index else below
+        return float(below + (position - index) * (above - below))
 
     def median(self, metric: str) -> float:
         return self.quantile(metric, 0.5)
@@ -38,9 +41,9 @@ class Scales:
             square, rest = block[:, : len(block)], block[:, len(block) :]
             pieces += [square[~np.tri(len(block), dtype=bool)], rest.ravel()]
         found = np.concatenate(pieces)
-        if not found.any():
+        if found.max() == 0:
             # The subsample is one repeated row; any rows that differ from it set the scale.
             found = distances(rows[:1], self._rows, metric).ravel()
-        found.sort()
-        found = found[np.searchsorted(found, 0.0, side="right") :]
+        if found.min() == 0:
+            found = found[found > 0]
         return found if len(found) else np.ones(1)

@@ -26,24 +26,24 @@ TILE_WIDTH = 96
 _UNIT = float(2**21)
 
 
-def table_offsets(members: Array) -> Array:
-    """Where each labeling looks: byte offsets into the tables, by chunk, labeling and table."""
-    offsets = np.empty((-(-members.shape[1] // _CHUNK), len(members), _TABLES), np.uint16)
-    _encode(members, offsets)
-    return offsets
+def pack_labels(members: Array) -> Array:
+    """The labels of each chunk of rows as the bits of one word, by chunk and labeling."""
+    words = np.empty((-(-members.shape[1] // _CHUNK), len(members)), np.uint32)
+    _pack(members, words)
+    return words
 
 
 class Strip:
     """Workspace for the tiles above the diagonal in one strip of columns."""
 
-    def __init__(self, members: Array, offsets: Array, left: int, fixed_point: bool) -> None:
+    def __init__(self, members: Array, words: Array, left: int, fixed_point: bool) -> None:
         dtype = np.dtype(np.int32 if fixed_point else np.float64)
         lanes = _LINE // dtype.itemsize
         labels = np.zeros((len(members), TILE_WIDTH), np.uint8)
         columns = members[:, left : left + TILE_WIDTH]
         labels[:, : columns.shape[1]] = columns
         self._labels = labels.reshape(len(members), -1, lanes).transpose(1, 0, 2).copy()
-        self._offsets = offsets
+        self._words = words
         self._left = left
         self._unit = _UNIT if fixed_point else 0.0
         self._staged = _aligned(TILE_HEIGHT * TILE_WIDTH, dtype).reshape(-1, TILE_WIDTH)
@@ -59,7 +59,7 @@ class Strip:
         its row and its column.
         """
         squares = _stage(tile, top, self._left, self._unit, self._staged, row_sums)
-        chunks = self._offsets[top // _CHUNK : -(-(top + len(tile)) // _CHUNK)]
+        chunks = self._words[top // _CHUNK : -(-(top + len(tile)) // _CHUNK)]
         _look_up_all(
             self._staged,
             chunks,
@@ -81,18 +81,13 @@ def _aligned(count: int, dtype: np.dtype[Any]) -> Array:
 
 
 @jit()
-def _encode(members: Array, offsets: Array) -> None:
-    padded = np.zeros(len(offsets) * _CHUNK, np.uint8)
+def _pack(members: Array, words: Array) -> None:
     for b in range(len(members)):
-        for i in range(members.shape[1]):
-            padded[i] = members[b, i]
-        for chunk in range(len(offsets)):
-            labels = padded[chunk * _CHUNK :]
-            for table in range(_TABLES):
-                entry = table << _BITS
-                for bit in range(_BITS):
-                    entry += labels[table * _BITS + bit] << bit
-                offsets[chunk, b, table] = entry * _LINE
+        for chunk in range(len(words)):
+            labels, word = members[b, chunk * _CHUNK : (chunk + 1) * _CHUNK], 0
+            for bit in range(len(labels)):
+                word |= labels[bit] << bit
+            words[chunk, b] = word
 
 
 @jit(fastmath={"reassoc", "contract"})
@@ -144,8 +139,9 @@ def _look_up_all(
                     row = chunk * _CHUNK + table * _BITS + bit
                     line = row * staged.strides[0] + panel * _LINE
                     _double_table(tables, base, (1 << bit) * _LINE, staged, line)
+            words = chunks[chunk]
             for b in range(count):
-                _look_up(partial, b * _LINE, tables, chunks, (chunk * count + b) * _TABLES)
+                _look_up(partial, b * _LINE, tables, words[b])
         for b in range(count):
             within[b] += scale * _drain(partial, b * _LINE, labels, (panel * count + b) * lanes)
 
@@ -205,19 +201,21 @@ def _double_table(_: Any, tables: Any, base: Any, size: Any, staged: Any, line: 
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _look_up(_: Any, partial: Any, line: Any, tables: Any, offsets: Any, first: Any) -> Any:
+def _look_up(_: Any, partial: Any, line: Any, tables: Any, word: Any) -> Any:
     """Add one entry of each table to a labeling's line of partial sums."""
 
     def emit(*call: Any) -> None:
         lines = _Lines(*call)
-        partial, line, tables, offsets, first = lines.arguments
+        partial, line, tables, word = lines.arguments
         builder, terms = lines.builder, [lines.load(partial, line)]
         for table in range(_TABLES):
-            offset = builder.load(builder.gep(offsets, [builder.add(first, first.type(table))]))
-            terms.append(lines.load(tables, builder.zext(offset, line.type)))
+            bits = builder.lshr(word, word.type(table * _BITS))
+            entry = builder.and_(bits, word.type((1 << _BITS) - 1))
+            entry = builder.add(entry, word.type(table << _BITS))
+            terms.append(lines.load(tables, builder.mul(entry, word.type(_LINE))))
         lines.store(lines.total(terms), partial, line)
 
-    return types.void(partial, types.intp, tables, offsets, types.intp), emit
+    return types.void(partial, types.intp, tables, types.intp), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -1,0 +1,156 @@
+"""From settings to the cells to simulate, and the jobs that they are dealt into."""
+
+import hashlib
+import math
+import re
+import runpy
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, TypeVar
+
+from specmmd.experiments import baseline_methods, files, problems, spectral_method  # noqa: F401
+from specmmd.experiments.mnist import Mnist
+from specmmd.experiments.settings import Settings, require_known, validate
+from specmmd.experiments.units import Method, Problem, Unit
+
+Kind = TypeVar("Kind", bound=Unit)
+_LARGE = 1500
+_COLUMNS = ("problem", "method", "label", "rule", "repetitions", "rejections", "power", "low", "high")
+
+
+@dataclass
+class Cell:
+    """A problem, with the number of repetitions wanted of each method."""
+
+    problem: Problem
+    wanted: dict[Method, int]
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9.]+", "-", text).strip("-")[:120]
+
+
+class Plan:
+    """The cells of each experiment. Making a plan checks every setting and does no work."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        for path in settings.plugins:
+            if not path.is_file():
+                raise ValueError(f"plugins: there is no file {path}")
+            if path not in _loaded:
+                _loaded[path] = runpy.run_path(str(path))
+        names = settings.only.replace(",", " ").split() or settings.experiments
+        self.experiments = {name: list(self._cells(name)) for name in names}
+        self.jobs: dict[str, list[Cell]] = {}
+        for cell in self._merged_cells():
+            self.jobs.setdefault(_series(cell.problem), []).append(cell)
+
+    def jobs_of(self, experiment: str) -> list[str]:
+        return sorted({_series(cell.problem) for cell in self.experiments[experiment]})
+
+    def fingerprint(self, job: str) -> str:
+        """Changes whenever the job has something new to compute."""
+        work = [
+            (cell.problem.versioned_key, method.versioned_key, count)
+            for cell in self.jobs[job]
+            for method, count in cell.wanted.items()
+        ]
+        return digest(self.settings.seed, sorted(work))
+
+    def cost(self, job: str) -> int:
+        """Pairs of rows visited: a rough measure of a job's time, for scheduling."""
+        return sum(sum(c.problem.sizes) ** 2 * sum(c.wanted.values()) for c in self.jobs[job])
+
+    def _merged_cells(self) -> list[Cell]:
+        """Experiments that use one problem share its samples and its methods' outcomes."""
+        merged: dict[str, Cell] = {}
+        for cell in (cell for cells in self.experiments.values() for cell in cells):
+            wanted = merged.setdefault(cell.problem.key, Cell(cell.problem, {})).wanted
+            for method, count in cell.wanted.items():
+                wanted[method] = max(count, wanted.get(method, 0))
+        return list(merged.values())
+
+    def _cells(self, name: str) -> Iterator[Cell]:
+        settings, experiment = self.settings, self.settings.experiments[name]
+        found = {}
+        for index, entry in enumerate(experiment.problems):
+            if entry.get("name") == Mnist.name:
+                entry = {"source": settings.mnist_source, "folder": settings.mnist_folder, **entry}
+            for problem in expand(Problem, entry, f"experiments.{name}.problems.{index}"):
+                found[problem.key] = Cell(problem, {})
+        for index, entry in enumerate(experiment.methods):
+            where = f"experiments.{name}.methods.{index}"
+            cells = _matching(list(found.values()), entry.get("where", {}), f"{where}.where")
+            methods = expand(Method, {k: v for k, v in entry.items() if k != "where"}, where)
+            for cell, method in product(cells, methods):
+                _check_pair(cell.problem, method, where)
+                cell.wanted[method] = self._repetitions(name, cell.problem)
+        return (cell for cell in found.values() if cell.wanted)
+
+    def _repetitions(self, name: str, problem: Problem) -> int:
+        settings = self.settings
+        full = settings.experiments[name].repetitions
+        count = settings.repetitions.get(name, full * settings.share)
+        if problem.size >= _LARGE:
+            count *= settings.large_share
+        return max(1, math.ceil(count - 1e-9))
+
+
+# Keeps each plugin's classes alive, and defined once.
+_loaded: dict[object, object] = {}
+
+
+def expand(kind: type[Kind], entry: Mapping[str, Any], where: str) -> list[Kind]:
+    """The units that an entry stands for: one for each combination of its lists' values."""
+    require_known(f"{where}.name", [entry.get("name")], kind.registry)
+    choices = {
+        key: value if isinstance(value, list) else [value]
+        for key, value in entry.items()
+        if key != "name"
+    }
+    for key, values in choices.items():
+        if not values:
+            raise ValueError(f"{where}.{key}: the list is empty; give at least one value")
+    unit = kind.registry[entry["name"]]
+    return [
+        validate(unit, dict(zip(choices, values, strict=True)), where)
+        for values in product(*choices.values())
+    ]
+
+
+def _matching(cells: list[Cell], conditions: Any, where: str) -> list[Cell]:
+    if not isinstance(conditions, Mapping):
+        raise ValueError(f"{where}: give problem settings, such as {{dimension: 1}}")
+    matching = [
+        cell
+        for cell in cells
+        if all(getattr(cell.problem, key, None) == value for key, value in conditions.items())
+    ]
+    if not matching:
+        raise ValueError(f"{where}: none of the experiment's problems has {dict(conditions)}")
+    return matching
+
+
+def _check_pair(problem: Problem, method: Method, where: str) -> None:
+    names = [*_COLUMNS, *type(problem).model_fields, *type(method).model_fields]
+    if repeated := {name for name in names if names.count(name) > 1}:
+        raise ValueError(
+            f"{where}: {min(repeated)!r} would name two columns of the table of {method.name} "
+            f"on {problem.name}; rename that setting"
+        )
+    try:
+        method.check(problem)
+    except ValueError as error:
+        raise ValueError(f"{where}: on {problem.key}, {error}") from None
+
+
+def _series(problem: Problem) -> str:
+    """Cells that differ in their level alone make one job."""
+    settings = problem.model_dump(exclude_defaults=True, exclude={problem.level})
+    return slug(f"{problem.name} {' '.join(f'{key} {value}' for key, value in settings.items())}")

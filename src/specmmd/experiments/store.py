@@ -1,0 +1,100 @@
+"""Stored outcomes: a file for each cell, with every repetition's p-values and their provenance."""
+
+import gzip
+import json
+import platform
+import subprocess
+import zlib
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from specmmd._files import write_atomically
+from specmmd.experiments.plan import digest, slug
+from specmmd.experiments.units import Method, Problem
+
+FORMAT = 1
+_PACKAGES = ("specmmd", "numpy", "numba", "scipy")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """A stored JSON document, compressed if its name says so, of a format that this code reads."""
+    try:
+        content = path.read_bytes()
+        record: dict[str, Any] = json.loads(
+            gzip.decompress(content) if path.suffix == ".gz" else content
+        )
+        found = record["format"]
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{path} is damaged ({error}); delete it to compute it anew") from None
+    if found != FORMAT:
+        raise ValueError(f"{path} has format {found}, and this version reads {FORMAT}; upgrade")
+    return record
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    record = {"format": FORMAT, **record}
+    if path.suffix == ".gz":
+        text = json.dumps(record, separators=(",", ":"))
+        write_atomically(path, gzip.compress(text.encode(), mtime=0))
+    else:
+        write_atomically(path, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+
+
+def rounded(pvalue: float) -> float:
+    """Six significant digits, which tell apart the p-values of any practical B."""
+    return float(f"{pvalue:.6g}")
+
+
+@cache
+def environment() -> dict[str, Any]:
+    """What produced a result: the code's commit, the packages and the kind of machine."""
+    command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
+    try:
+        found = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
+        commit = found.stdout.strip()
+    except FileNotFoundError:
+        commit = ""
+    return {
+        "date": datetime.now(UTC).date().isoformat(),
+        "commit": commit or "unknown",
+        "machine": f"{platform.system()} {platform.machine()}",
+        "versions": {"python": platform.python_version(), **{p: version(p) for p in _PACKAGES}},
+    }
+
+
+class Outcomes:
+    """One cell's p-values, by method, rule and repetition."""
+
+    def __init__(self, folder: Path, seed: int, problem: Problem) -> None:
+        name = f"{slug(problem.key)}-{digest(seed, problem.versioned_key)}.json.gz"
+        self.path = folder / "outcomes" / name
+        self._identity = {"seed": seed, "problem": problem.versioned_key}
+        record = read_record(self.path) if self.path.exists() else {}
+        self._pvalues: dict[str, dict[str, list[float]]] = record.get("pvalues", {})
+        self.runs: list[dict[str, Any]] = record.get("runs", [])
+
+    def of(self, method: Method) -> dict[str, list[float]]:
+        return self._pvalues.get(method.versioned_key, {})
+
+    def count(self, method: Method) -> int:
+        return min(map(len, self.of(method).values()), default=0)
+
+    def append(self, method: Method, pvalues: dict[str, float]) -> None:
+        rules = self._pvalues.setdefault(method.versioned_key, {})
+        for rule, pvalue in pvalues.items():
+            rules.setdefault(rule, []).append(rounded(pvalue))
+
+    def adopt(self, other: "Outcomes", methods: list[Method]) -> bool:
+        """Take over the methods that ``other`` has run further; say whether there were any."""
+        ahead = [method for method in methods if other.count(method) > self.count(method)]
+        for method in ahead:
+            self._pvalues[method.versioned_key] = other.of(method)
+        if ahead:
+            self.runs += [run for run in other.runs if run not in self.runs]
+        return bool(ahead)
+
+    def save(self) -> None:
+        write_record(self.path, {**self._identity, "runs": self.runs, "pvalues": self._pvalues})

@@ -1,0 +1,151 @@
+"""Problems and methods: the two kinds of unit that an experiment crosses.
+
+A unit is a frozen set of typed settings with one function. Defining a subclass with a ``name``
+makes it available to the configuration.
+"""
+
+import hashlib
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from specmmd._core.types import Array
+
+Shared = TypeVar("Shared")
+
+
+def stream(seed: int, *labels: object) -> np.random.Generator:
+    """A random stream that depends on the seed and the labels, and on nothing else."""
+    digest = hashlib.sha256("/".join(map(str, (seed, *labels))).encode()).digest()
+    return np.random.default_rng(int.from_bytes(digest))
+
+
+class Unit(BaseModel):
+    """Settings with a name. Raise ``version`` when a change of code alters the results."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    name: ClassVar[str]
+    version: ClassVar[int] = 1
+    registry: ClassVar[dict[str, Any]]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "name" in vars(cls):
+            cls.registry[cls.name] = cls
+
+    @property
+    def key(self) -> str:
+        """Names the unit in random streams. It omits defaults, so a new setting changes no key."""
+        settings = sorted(self.model_dump(exclude_defaults=True).items())
+        return f"{self.name}({','.join(f'{name}={value}' for name, value in settings)})"
+
+    @property
+    def versioned_key(self) -> str:
+        """Names the unit in stored results."""
+        return f"{self.key}v{self.version}"
+
+
+class Problem(Unit):
+    """A pair of distributions to draw samples from.
+
+    ``level`` names the setting that sets the difficulty, which figures put on the x axis.
+
+    Examples
+    --------
+    >>> class Exponential(Problem):
+    ...     name = "exponential"
+    ...     level = "mean"
+    ...     mean: float
+    ...     def sample(self, rng):
+    ...         n, m = self.sizes
+    ...         return rng.exponential(1, n), rng.exponential(self.mean, m)
+    >>> Exponential(mean=2, size=100, total_size=400).sizes
+    (100, 300)
+    """
+
+    registry: ClassVar[dict[str, type["Problem"]]] = {}
+    level: ClassVar[str] = "size"
+
+    size: int = Field(ge=4)
+    total_size: int | None = None
+
+    @model_validator(mode="after")
+    def _leave_rows_for_both(self) -> Self:
+        if self.sizes[1] < 4:
+            raise ValueError(f"total_size must exceed size={self.size} by at least 4")
+        if self.sizes[1] == self.size:
+            # One spelling for equal sizes, so that experiments share the cell.
+            object.__setattr__(self, "total_size", None)
+        return self
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """N and M, which are equal unless ``total_size`` gives their sum."""
+        return self.size, (self.size if self.total_size is None else self.total_size - self.size)
+
+    @abstractmethod
+    def sample(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Fresh samples from P and from Q, using no randomness but ``rng``."""
+
+    def missing(self) -> str | None:
+        """What would have to be fetched or installed before sampling, if anything."""
+        return None
+
+
+class Trial:
+    """One repetition of a problem: the samples, and the work that its methods share."""
+
+    def __init__(
+        self, seed: int, problem: Problem, repetition: int, methods: Sequence["Method"]
+    ) -> None:
+        self.methods = methods
+        self._identity = (seed, problem.key, repetition)
+        self._shared: dict[Hashable, Any] = {}
+        self.x, self.y = problem.sample(self.stream("sample"))
+
+    def stream(self, purpose: str) -> np.random.Generator:
+        return stream(*self._identity, purpose)
+
+    def share(self, label: Hashable, compute: Callable[[], Shared]) -> Shared:
+        if label not in self._shared:
+            self._shared[label] = compute()
+        value: Shared = self._shared[label]
+        return value
+
+
+class Method(Unit):
+    """A test with its settings. Write ``pvalue``.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> class Welch(Method):
+    ...     name = "welch"
+    ...     def pvalue(self, x, y, rng):
+    ...         return stats.ttest_ind(np.ravel(x), np.ravel(y), equal_var=False).pvalue
+    >>> Welch().label
+    'welch'
+    """
+
+    registry: ClassVar[dict[str, type["Method"]]] = {}
+
+    @property
+    def label(self) -> str:
+        """The name shown in legends."""
+        return self.name
+
+    def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
+        """The p-value on these samples, using no randomness but ``rng``."""
+        raise NotImplementedError(f"the method {self.name} must define pvalue(x, y, rng)")
+
+    def pvalues(self, trial: Trial) -> dict[str, float]:
+        """The p-value under each decision rule, for a method that has several."""
+        x, y = trial.x.copy(), trial.y.copy()
+        return {"single": self.pvalue(x, y, trial.stream(self.key))}
+
+    def check(self, problem: Problem) -> None:
+        """Raise ``ValueError`` if these settings cannot work on the problem."""
