@@ -61,7 +61,7 @@ def mmdagg_test(
     rng: Seed = None,
     max_rows: int = checks.MAX_ROWS,
 ) -> Result:
-    """MMDAgg (Schrab et al., 2023): MMD tests over many kernels, at a level corrected by resampling.
+    """MMDAgg (Schrab et al., 2023): many MMD tests, at a level corrected by resampling.
 
     A kernel name stands for ten geometric scales, from half the 5% quantile of the pooled
     distances to twice the largest. ``weights`` has one positive number a kernel, narrowest first,

@@ -70,7 +70,7 @@ class Mixture:
     def __call__(self, a: Any, b: Any) -> Floats:
         total = np.zeros((len(a), len(b)))
         for weight, kernel in zip(self.weights, self.kernels, strict=True):
-            total += weight * next(radial.matrices([kernel.__call__], a, b))
+            total += weight * radial.as_block(kernel(a, b), a, b)
         return total
 
     def __repr__(self) -> str:

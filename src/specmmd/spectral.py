@@ -123,7 +123,7 @@ def spectral_statistic(
     >>> from specmmd import Gaussian
     >>> x, y, z = [0.0, 0.1, 0.3], [1.0, 1.2, 1.3], [0.2, 1.1, 0.0, 1.4]
     >>> spectral_statistic(x, y, z, kernel=Gaussian(1.0), lambdas=[0.01, 1.0]).round(3)
-    array([2.431, 0.699])
+    array([2.225, 0.668])
     """
     selection, weigh = Selection(kernel), regularizers._resolve(regularizer)
     selection.require_one()

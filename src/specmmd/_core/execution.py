@@ -8,7 +8,7 @@ fork or call the library from several threads, which Numba's own ``prange`` does
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -56,24 +56,19 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-_lock = threading.Lock()
-_limit = ExitStack()
-_callers = 0
+_limiting = threading.Lock()
 
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Keep BLAS to one thread a call: its own threads would spin against the pool's."""
-    global _callers
-    with _lock:
-        # The limit is process-wide, so the first caller in sets it and the last one out lifts it.
-        if _callers == 0:
-            _limit.enter_context(_blas().limit(limits=1))
-        _callers += 1
-    try:
+    # The limit is process-wide, and only the thread that set it can lift it. So nested and
+    # concurrent calls leave it to the first.
+    if not _limiting.acquire(blocking=False):
         yield
+        return
+    try:
+        with _blas().limit(limits=1):
+            yield
     finally:
-        with _lock:
-            _callers -= 1
-            if _callers == 0:
-                _limit.close()
+        _limiting.release()

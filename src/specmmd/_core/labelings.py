@@ -14,8 +14,8 @@ _BLOCK_ENTRIES = 2**20
 class Labelings:
     """Ways to split the rows in two. The first is the observed one.
 
-    ``members[b, i]`` is 1 if labeling ``b`` puts row ``i`` in the smaller group. Sums are taken over
-    that group, because the larger one's follow by subtraction with no loss of accuracy.
+    ``members[b, i]`` is 1 if labeling ``b`` puts row ``i`` in the smaller group. Sums are taken
+    over that group, because the larger one's follow by subtraction with no loss of accuracy.
     """
 
     members: Array
@@ -46,7 +46,7 @@ class Labelings:
         return [slice(start, start + step) for start in range(0, sum(self.sizes), step)]
 
     def member_sums(self, vectors: Floats) -> Floats:
-        """Each vector's sum over the smaller group, rounded alike whatever vectors are beside it."""
+        """Each vector's sum over the smaller group, rounded alike whatever is beside it."""
         out = np.empty((len(vectors), len(self)))
         _sum_members(self.members, vectors, out)
         return out

@@ -74,13 +74,17 @@ def matrices(kernels: Sequence[Kernel], a: Array, b: Array) -> Iterator[Floats]:
             values = kernel.profile(shared[kernel.metric])
         else:
             values = kernel(a, b)
-        matrix = np.ascontiguousarray(values, dtype=np.float64)
-        if matrix.shape != (len(a), len(b)):
-            raise ValueError(
-                f"kernel returned shape {np.shape(values)} for {len(a)} and {len(b)} observations; "
-                "write it to take two batches and return the matrix of all their pairs"
-            )
-        yield matrix
+        yield as_block(values, a, b)
+
+
+def as_block(values: Any, a: Array, b: Array) -> Floats:
+    """What a kernel returned for two batches, as a float64 matrix."""
+    if np.shape(values) != (len(a), len(b)):
+        raise ValueError(
+            f"kernel returned shape {np.shape(values)} for {len(a)} and {len(b)} observations; "
+            "write it to take two batches and return the matrix of all their pairs"
+        )
+    return np.ascontiguousarray(values, dtype=np.float64)
 
 
 def require_finite(values: Floats) -> None:

@@ -40,14 +40,14 @@ def require_decomposable(argument: str, size: int, max_rows: int) -> None:
     if size > most:
         raise ValueError(
             f"{argument} puts {size:,} rows in the covariance sample, above the limit of {most:,} "
-            f"for max_rows={max_rows:,}, and time grows with their cube; use fewer or raise max_rows"
+            f"for max_rows={max_rows:,}, as time grows with their cube; use fewer or raise max_rows"
         )
 
 
 def split(
     rows: Array, first_size: int, split_size: int, n_resamples: int, rng: np.random.Generator
 ) -> Split:
-    """Take ``split_size`` random rows from each stacked sample; a fair coin picks Z from each pair."""
+    """Set random rows of the two stacked samples aside; a fair coin picks Z from each pair."""
     scales = Scales(rows, rng)
     first = rng.permutation(first_size)
     second = first_size + rng.permutation(len(rows) - first_size)

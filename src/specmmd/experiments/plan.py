@@ -1,12 +1,15 @@
 """From settings to the cells to simulate, and the jobs that they are dealt into."""
 
 import hashlib
+import importlib.util
 import math
 import re
-import runpy
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
+from pathlib import Path
 from typing import Any, TypeVar
 
 from specmmd.experiments import baseline_methods, files, problems, spectral_method  # noqa: F401
@@ -16,7 +19,7 @@ from specmmd.experiments.units import Method, Problem, Unit
 
 Kind = TypeVar("Kind", bound=Unit)
 _LARGE = 1500
-_COLUMNS = ("problem", "method", "label", "rule", "repetitions", "rejections", "power", "low", "high")
+RULE_COLUMNS = ("rule", "main", "repetitions", "rejections", "power", "low", "high")
 
 
 @dataclass
@@ -43,10 +46,8 @@ class Plan:
         for path in settings.plugins:
             if not path.is_file():
                 raise ValueError(f"plugins: there is no file {path}")
-            if path not in _loaded:
-                _loaded[path] = runpy.run_path(str(path))
-        names = settings.only.replace(",", " ").split() or settings.experiments
-        self.experiments = {name: list(self._cells(name)) for name in names}
+            _load_plugin(path.resolve())
+        self.experiments = {name: self.cells(name) for name in settings.selected}
         self.jobs: dict[str, list[Cell]] = {}
         for cell in self._merged_cells():
             self.jobs.setdefault(_series(cell.problem), []).append(cell)
@@ -63,9 +64,19 @@ class Plan:
         ]
         return digest(self.settings.seed, sorted(work))
 
-    def cost(self, job: str) -> int:
-        """Pairs of rows visited: a rough measure of a job's time, for scheduling."""
-        return sum(sum(c.problem.sizes) ** 2 * sum(c.wanted.values()) for c in self.jobs[job])
+    def figure_fingerprint(self, name: str) -> str:
+        """Changes whenever the experiment's table or figure would."""
+        settings = self.settings
+        cells = [(cell.problem.key, list(cell.wanted.values())) for cell in self.experiments[name]]
+        return digest(settings.seed, settings.full_size, settings.experiments[name], cells)
+
+    def notebook(self, name: str, folder: Path) -> Path:
+        return folder / f"{self.settings.experiments[name].notebook}.ipynb"
+
+    def require_notebooks(self, folder: Path) -> None:
+        known = sorted(path.stem for path in folder.glob("*.ipynb"))
+        for name in self.experiments:
+            require_known(f"experiments.{name}.notebook", [self.notebook(name, folder).stem], known)
 
     def _merged_cells(self) -> list[Cell]:
         """Experiments that use one problem share its samples and its methods' outcomes."""
@@ -76,7 +87,7 @@ class Plan:
                 wanted[method] = max(count, wanted.get(method, 0))
         return list(merged.values())
 
-    def _cells(self, name: str) -> Iterator[Cell]:
+    def cells(self, name: str) -> list[Cell]:
         settings, experiment = self.settings, self.settings.experiments[name]
         found = {}
         for index, entry in enumerate(experiment.problems):
@@ -91,7 +102,7 @@ class Plan:
             for cell, method in product(cells, methods):
                 _check_pair(cell.problem, method, where)
                 cell.wanted[method] = self._repetitions(name, cell.problem)
-        return (cell for cell in found.values() if cell.wanted)
+        return [cell for cell in found.values() if cell.wanted]
 
     def _repetitions(self, name: str, problem: Problem) -> int:
         settings = self.settings
@@ -102,8 +113,15 @@ class Plan:
         return max(1, math.ceil(count - 1e-9))
 
 
-# Keeps each plugin's classes alive, and defined once.
-_loaded: dict[object, object] = {}
+@cache
+def _load_plugin(path: Path) -> None:
+    """Import the file as a module of its own; defining its units registers them."""
+    name = f"specmmd_plugin_{digest(path)}"
+    specification = importlib.util.spec_from_file_location(name, path)
+    if specification is None or specification.loader is None:
+        raise ValueError(f"plugins: {path} is not a Python file")
+    sys.modules[name] = importlib.util.module_from_spec(specification)
+    specification.loader.exec_module(sys.modules[name])
 
 
 def expand(kind: type[Kind], entry: Mapping[str, Any], where: str) -> list[Kind]:
@@ -138,7 +156,8 @@ def _matching(cells: list[Cell], conditions: Any, where: str) -> list[Cell]:
 
 
 def _check_pair(problem: Problem, method: Method, where: str) -> None:
-    names = [*_COLUMNS, *type(problem).model_fields, *type(method).model_fields]
+    names = ["problem", "method", "label", *RULE_COLUMNS]
+    names += [*type(problem).model_fields, *type(method).model_fields]
     if repeated := {name for name in names if names.count(name) > 1}:
         raise ValueError(
             f"{where}: {min(repeated)!r} would name two columns of the table of {method.name} "

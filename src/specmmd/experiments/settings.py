@@ -60,6 +60,10 @@ class Settings(_Strict):
         return self.results or Path("results", self.preset)
 
     @property
+    def selected(self) -> list[str]:
+        return self.only.replace(",", " ").split() or list(self.experiments)
+
+    @property
     def full_size(self) -> bool:
         """Whether the run is large enough, and on the right data, to judge the paper."""
         cut = any(
@@ -85,7 +89,7 @@ def load_settings(folder: Path, overrides: Mapping[str, Any]) -> Settings:
         merged = _merge(merged, content)
     settings = validate(Settings, _merge(merged, overrides), "")
     require_known("repetitions", settings.repetitions, settings.experiments)
-    require_known("only", settings.only.replace(",", " ").split(), settings.experiments)
+    require_known("only", settings.selected, settings.experiments)
     return settings
 
 

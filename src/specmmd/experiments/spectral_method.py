@@ -17,8 +17,11 @@ from specmmd._core.decisions import Statistics
 from specmmd._core.radial import RadialKernel
 from specmmd._core.scales import Scales
 from specmmd._selection import FAMILIES, Family
-from specmmd.experiments.units import Method, Problem, Trial
+from specmmd.experiments.units import ALPHA, Method, Problem, Trial
 from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS
+
+# The number of permutations in the authors' scripts.
+_AS_PUBLISHED = 60
 
 
 def families() -> dict[str, Family]:
@@ -66,6 +69,19 @@ class Spectral(Method):
     def label(self) -> str:
         return self.regularizer.capitalize()
 
+    @property
+    def main_rule(self) -> str:
+        """The paper's rule where it can reject at all, and fuse where it cannot."""
+        return "bonferroni" if self._grid_size / (self.resamples + 1) <= ALPHA else "fuse"
+
+    @property
+    def _grid_size(self) -> int:
+        return len(_LAMBDAS) * (len(_BANDWIDTH_FACTORS) if self.bandwidth == "adaptive" else 1)
+
+    def step(self, rule: str) -> float:
+        resamples = min(self.resamples, _AS_PUBLISHED) if rule == "as-published" else self.resamples
+        return (1 if rule == "fuse" else self._grid_size) / resamples
+
     def check(self, problem: Problem) -> None:
         splitting.choose_split_size(self.split_size, min(problem.sizes), checks.MAX_ROWS)
 
@@ -85,15 +101,15 @@ class Spectral(Method):
         return {
             "bonferroni": decisions.bonferroni_pvalue(grid),
             "fuse": decisions.fuse(grid).pvalue,
-            "as-published": as_published(_first(grid, 60)),
+            "as-published": as_published(_first(grid, _AS_PUBLISHED)),
         }
 
 
 def as_published(grid: Statistics) -> float:
     """The least α at which the authors' rule rejects. It is NOT a valid p-value, and can be 0.
 
-    The rule rejects if some statistic reaches the ⌈(1 − α/G)B⌉-th smallest of its B permuted values,
-    that is, if at most αB/G of them exceed it.
+    The rule rejects if some statistic reaches the ⌈(1 − α/G)B⌉-th smallest of its B permuted
+    values, that is, if at most αB/G of them exceed it.
     """
     threshold = grid.values[:, 0] + grid.tolerance
     exceeding = (grid.values[:, 1:] > threshold[:, None]).sum(axis=1)

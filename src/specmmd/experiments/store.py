@@ -13,6 +13,7 @@ from typing import Any
 
 from specmmd._files import write_atomically
 from specmmd.experiments.plan import digest, slug
+from specmmd.experiments.settings import Settings, validate
 from specmmd.experiments.units import Method, Problem
 
 FORMAT = 1
@@ -41,6 +42,18 @@ def write_record(path: Path, record: dict[str, Any]) -> None:
         write_atomically(path, gzip.compress(text.encode(), mtime=0))
     else:
         write_atomically(path, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
+
+
+def write_settings(folder: Path, settings: Settings) -> None:
+    """Leave the settings beside the results, so that the folder can be read on its own."""
+    write_record(folder / "settings.json", {"settings": settings.model_dump(mode="json")})
+
+
+def read_settings(folder: Path) -> Settings:
+    path = folder / "settings.json"
+    if not path.is_file():
+        raise ValueError(f"{folder} holds no results: it has no settings.json; run make figures")
+    return validate(Settings, {**read_record(path)["settings"], "results": folder}, "")
 
 
 def rounded(pvalue: float) -> float:

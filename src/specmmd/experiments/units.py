@@ -5,6 +5,7 @@ makes it available to the configuration.
 """
 
 import hashlib
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, Self, TypeVar
@@ -15,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from specmmd._core.types import Array
 
 Shared = TypeVar("Shared")
+ALPHA = 0.05
 
 
 def stream(seed: int, *labels: object) -> np.random.Generator:
@@ -146,6 +148,15 @@ class Method(Unit):
         """The p-value under each decision rule, for a method that has several."""
         x, y = trial.x.copy(), trial.y.copy()
         return {"single": self.pvalue(x, y, trial.stream(self.key))}
+
+    @property
+    def main_rule(self) -> str:
+        """The rule that figures and verdicts use."""
+        return "single"
+
+    def step(self, rule: str) -> float:
+        """How far one resample moves the p-value, if the method has a ``resamples`` setting."""
+        return 1 / getattr(self, "resamples", math.inf)
 
     def check(self, problem: Problem) -> None:
         """Raise ``ValueError`` if these settings cannot work on the problem."""

@@ -1,0 +1,56 @@
+# docs/workflow.md describes the targets and their variables.
+PRESET ?= quick
+CORES ?= all
+PYTHON ?= python3
+VENV ?= .venv
+RESULTS ?= results/reference
+
+# In a conda environment SPECMMD_PYTHON is set, and nothing is created or installed.
+ifdef SPECMMD_PYTHON
+RUN := $(SPECMMD_PYTHON) -m
+extras =
+else
+RUN := $(VENV)/bin/python -m
+extras = $(addprefix $(VENV)/.installed-,$(1))
+endif
+
+.PHONY: figures test lint report verify reference benchmark lab
+
+figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),mnist))
+	$(RUN) snakemake --cores $(CORES) --nolock --rerun-incomplete --scheduler greedy \
+		--quiet rules host reason $(if $(PROFILE),--profile $(PROFILE)) $(FLAGS) \
+		$(if $(CONFIG),--configfile $(CONFIG)) \
+		--config preset=$(PRESET) $(if $(ONLY),only="$(ONLY)") $(SET)
+
+test: $(call extras,workflow dev)
+	$(RUN) pytest $(FLAGS)
+
+lint: $(call extras,workflow dev)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+report: $(call extras,workflow)
+	$(RUN) specmmd.experiments report $(RESULTS) results/report.html
+
+verify: $(call extras,workflow $(if $(MNIST),mnist))
+	$(RUN) specmmd.experiments verify $(RESULTS) $(if $(SEED),--seed $(SEED)) \
+		$(if $(SAMPLES),--samples $(SAMPLES)) $(if $(MNIST),--mnist-folder $(MNIST))
+
+reference: $(call extras,workflow)
+	$(RUN) specmmd.experiments publish results/paper results/reference
+
+benchmark: $(call extras,benchmark)
+	$(RUN) benchmarks.speed
+
+lab: $(call extras,workflow lab)
+	$(RUN) jupyterlab $(FLAGS) notebooks
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	@echo "Installing the extra '$*' into $(VENV)"
+	@$(RUN) pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	@touch $@

@@ -1,0 +1,98 @@
+"""Speed and memory, as ratios within one run. Use an idle machine: `make benchmark`."""
+
+import platform
+import statistics
+import subprocess
+import sys
+import time
+from importlib.metadata import version
+
+import dcor
+import numba
+import numpy as np
+from hyppo.ksample import MMD
+
+import specmmd
+
+FIRST_TEST = "import specmmd; specmmd.spectral_test(range(50), range(10, 60), rng=0)"
+# Linux hands the parent's peak on to a child's getrusage, so /proc is preferred where it exists.
+LARGE_TEST = """
+import pathlib, resource, time, numpy, specmmd
+x, y = numpy.random.default_rng(0).normal(size=(2, 20_000, 10))
+start = time.perf_counter()
+specmmd.spectral_test(x, y, rng=0)
+status = pathlib.Path("/proc/self/status")
+if status.exists():
+    peak = 1024 * int(status.read_text().split("VmHWM:")[1].split()[0])
+else:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(time.perf_counter() - start, peak / 2**30)
+"""
+
+
+def seconds(call, runs=5):
+    """The median time of a call that has been warmed up."""
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def python(code):
+    return subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+def show(what, target, measured):
+    print(f"| {what} | {target} | {measured} |", flush=True)
+
+
+def main():
+    packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "hyppo", "dcor"))
+    print(f"{platform.machine()}, {numba.get_num_threads()} threads; {packages}\n")
+    print("| Measurement | Target | Result |\n|---|---|---|")
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 2000, 10))
+    small = x[:500], y[:500]
+    specmmd.spectral_test(*small)
+    specmmd.energy_test(*small)
+
+    ours = seconds(lambda: specmmd.spectral_test(x, y, rng=0))
+    square, tall = rng.random((4000, 4000)), rng.random((4000, 1000))
+    products = seconds(lambda: [square @ tall for _ in range(9)], runs=3)
+    show(
+        "`spectral_test`, N = M = 2,000, over nine float64 products",
+        "≤ 1.5×",
+        f"{ours / products:.2f}× ({ours:.2f} s, {products:.2f} s)",
+    )
+
+    for test, peer, run_peer in [
+        (specmmd.spectral_test, "hyppo's MMD", lambda *xy, b: MMD().test(*xy, reps=b, auto=False)),
+        (
+            specmmd.energy_test,
+            "dcor's",
+            lambda *xy, b: dcor.homogeneity.energy_test(*xy, num_resamples=b),
+        ),
+    ]:
+        run_peer(x[:30], y[:30], b=5)
+        theirs = seconds(lambda run_peer=run_peer: run_peer(*small, b=999), runs=1)
+        ours = seconds(lambda test=test: test(*small, rng=0), runs=9)
+        show(
+            f"`{test.__name__}`, N = M = 500, speed-up over {peer}",
+            "≥ 50×",
+            f"{theirs / ours:,.0f}× ({ours:.3f} s, {theirs:.1f} s)",
+        )
+
+    elapsed, peak = map(float, python(LARGE_TEST).split())
+    show(
+        "`spectral_test`, N = M = 20,000, peak memory",
+        "< 2 GiB",
+        f"{peak:.2f} GiB ({elapsed:.0f} s)",
+    )
+    first = seconds(lambda: python(FIRST_TEST), runs=3)
+    show("Start Python, import and run a first small test", "< 3 s", f"{first:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

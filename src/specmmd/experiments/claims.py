@@ -1,0 +1,38 @@
+"""The claims table."""
+
+from collections import Counter
+
+import pandas as pd
+
+from specmmd.experiments import paper_claims, record_claims
+from specmmd.experiments.results import Results
+from specmmd.experiments.verdicts import NotRunError
+
+_CLAIMS = (*paper_claims.CLAIMS, *record_claims.CLAIMS)
+_COLUMNS = ["kind", "experiment", "claim", "quantity", "published"]
+_COLUMNS += ["estimate", "low", "high", "verdict"]
+
+
+def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
+    """Each claim about one experiment, or about all, with its estimate, interval and verdict.
+
+    Only a run at full size gives verdicts.
+
+    Examples
+    --------
+    >>> claims_table(Results("results/reference"), "level-audit")["verdict"].tolist()
+    ['not reproduced', 'reproduced', 'reproduced']
+    """
+    outcomes = {one: results.outcomes(one) for one in (results.names if name is None else [name])}
+    families = Counter(claim.kind for claim in _CLAIMS)
+    rows = []
+    for claim in (claim for claim in _CLAIMS if claim.experiment in outcomes):
+        try:
+            estimate = claim.estimate(outcomes[claim.experiment])
+        except NotRunError:
+            continue
+        verdict = claim.verdict(estimate, families[claim.kind])
+        about = [claim.kind, claim.experiment, claim.statement, claim.quantity, claim.published]
+        interval = [round(bound, 4) + 0.0 for bound in estimate(0.05)]
+        rows.append([*about, *interval, verdict if results.settings.full_size else "no verdict"])
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"published": float})

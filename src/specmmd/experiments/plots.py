@@ -1,0 +1,169 @@
+"""Power curves from a tidy table."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from specmmd.experiments.captions import caption, describe, heading
+from specmmd.experiments.published import HAGRASS, PUBLISHED, SCHRAB
+from specmmd.experiments.results import select
+from specmmd.experiments.units import ALPHA, Problem
+
+# Okabe and Ito's colours, which readers with a colour deficiency can tell apart.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+_COLOURS += ["#882255", "#999933", "#332288"]
+_RULES = {"bonferroni": ("o", ", Bonferroni"), "fuse": ("s", ", fuse"), "single": ("^", "")}
+_INVALID: Any = {"linestyle": (0, (4, 2)), "linewidth": 0.9, "alpha": 0.75}
+_LEVEL: Any = {"color": "0.35", "linestyle": ":", "linewidth": 1}
+_FLAT: Any = {"linestyle": "-.", "linewidth": 0.9}
+_SOURCES = {SCHRAB: "x", HAGRASS: "+"}
+_STYLE: Any = {"font.size": 9, "axes.titlesize": 9, "text.parse_math": False}
+Legend = dict[str, Any]
+
+
+@mpl.rc_context(_STYLE)
+def plot_power(
+    table: pd.DataFrame,
+    *,
+    title: str = "",
+    x: str | None = None,
+    panels: Sequence[str] | None = None,
+    colour: Sequence[str] | None = None,
+    columns: int = 3,
+    all_rules: bool = False,
+    published: str | None = None,
+    log_x: bool = False,
+    y_label: str = "Power",
+    y_limit: float = 1,
+) -> Figure:
+    """Draw power, with its 95% interval and the level, for each method in the table.
+
+    Parameters
+    ----------
+    x
+        The column on the x axis; by default each problem's level of difficulty. A method that
+        lacks it is drawn as a horizontal line.
+    panels
+        The columns that split the figure; by default whatever else tells the problems apart. A
+        method that lacks one of them appears in each panel.
+    colour
+        The columns that tell curves apart; by default the method and its remaining settings.
+    all_rules
+        Draw every decision rule, and not only the main and the as-published one.
+    published
+        The experiment whose published values to mark.
+
+    Examples
+    --------
+    >>> from specmmd.experiments import Results
+    >>> len(plot_power(Results("results/reference").table("watson")).axes)
+    2
+    """
+    if not all_rules:
+        table = table[table["main"] | (table["rule"] == "as-published")]
+    names = list(table.columns)
+    axes_used = {x} if x else {Problem.registry[name].level for name in table["problem"]}
+    if panels is None:
+        panels = _varying(table, [n for n in names[: names.index("method")] if n not in axes_used])
+    if colour is None:
+        settings = names[names.index("label") + 1 : names.index("rule")]
+        colour = ["label", *(n for n in settings if n not in {*panels, *axes_used})]
+    table = table.assign(curve=_curve_names(table, colour, panels))
+    curves = table["curve"].unique()
+    table = table.assign(colour=[_COLOURS[list(curves).index(c) % 10] for c in table["curve"]])
+
+    parts = _split(table, panels)
+    columns = min(columns, len(parts))
+    rows = math.ceil(len(parts) / columns)
+    width = max(3.3 * columns, 7.5)
+    figure = Figure(figsize=(width, 2.6 * rows + 1.6), layout="constrained")
+    legend: Legend = {}
+    for index, (values, part) in enumerate(parts):
+        axes = figure.add_subplot(rows, columns, index + 1, title=describe(values))
+        across = x or Problem.registry[part["problem"].iloc[0]].level
+        _draw_curves(axes, part, across, legend)
+        _draw_published(axes, part, across, published, legend)
+        axes.axhline(ALPHA, **_LEVEL)
+        axes.set(xlabel=heading(across), ylim=(-0.03 * y_limit, 1.03 * y_limit))
+        axes.set_ylabel(y_label if index % columns == 0 else "")
+        axes.spines[["top", "right"]].set_visible(False)
+        _set_ticks(axes, part[across].dropna().astype(float).unique(), log_x)
+    legend[f"level {ALPHA}"] = Line2D([], [], **_LEVEL)
+    figure.legend(
+        legend.values(), legend, loc="outside lower center", ncols=int(width / 2.9), frameon=False
+    )
+    figure.suptitle(f"{title}\n{caption(table)}".strip(), fontsize=10)
+    return figure
+
+
+def _varying(table: pd.DataFrame, names: Sequence[str]) -> list[str]:
+    return [name for name in names if table[name].nunique(dropna=False) > 1]
+
+
+def _curve_names(table: pd.DataFrame, colour: Sequence[str], panels: Sequence[str]) -> pd.Series:
+    """Name each curve by what sets it apart from the others of its method."""
+    names = pd.Series("", index=table.index)
+    for _, rows in table.groupby("label") if "label" in colour else [(None, table)]:
+        parts = [part for _, part in _split(rows, panels)]
+        shown = [n for n in colour if n == "label" or any(_varying(part, [n]) for part in parts)]
+        records = rows[shown or list(colour)].to_dict("records")
+        names[rows.index] = list(map(describe, records))
+    return names
+
+
+def _split(table: pd.DataFrame, panels: Sequence[str]) -> list[tuple[dict[str, Any], pd.DataFrame]]:
+    parts: list[tuple[dict[str, Any], pd.DataFrame]] = [({}, table)]
+    for name in panels:
+        parts = [
+            ({**values, name: value}, part[part[name].isna() | part[name].isin([value])])
+            for values, part in parts
+            for value in list(part[name].dropna().unique()) or [None]
+        ]
+    return parts
+
+
+def _draw_curves(axes: Axes, table: pd.DataFrame, x: str, legend: Legend) -> None:
+    for (curve, colour, label, rule), rows in table.groupby(
+        ["curve", "colour", "label", "rule"], sort=False
+    ):
+        if rows[x].isna().all():
+            for row in rows.itertuples():
+                axes.axhline(row.power, color=colour, **_FLAT)
+                axes.axhspan(row.low, row.high, color=colour, alpha=0.07, linewidth=0)
+            legend[label] = Line2D([], [], color="0.3", **_FLAT)
+            continue
+        rows = rows.assign(at=rows[x].astype(float)).sort_values("at")
+        if rule == "as-published":
+            axes.plot(rows["at"], rows["power"], color=colour, **_INVALID)
+            axes.vlines(rows["at"], rows["low"], rows["high"], colour, linewidth=3, alpha=0.15)
+            legend["as-published rule, B = 60 (invalid)"] = Line2D([], [], color="0.3", **_INVALID)
+            continue
+        marker, suffix = _RULES.get(rule, ("D", f", {rule}"))
+        style: Any = {"color": colour, "marker": marker, "markersize": 3.5, "linewidth": 1.3}
+        (legend[curve + suffix],) = axes.plot(rows["at"], rows["power"], **style)
+        axes.vlines(rows["at"], rows["low"], rows["high"], colour, linewidth=1)
+
+
+def _draw_published(
+    axes: Axes, table: pd.DataFrame, x: str, experiment: str | None, legend: Legend
+) -> None:
+    for number in PUBLISHED:
+        if number.experiment == experiment and set(number.conditions) <= set(table):
+            for row in select(table, **number.conditions).to_dict("records"):
+                style: Any = {"marker": _SOURCES[number.source], "linestyle": "", "markersize": 8}
+                axes.plot(row[x], number.power, color=row["colour"], zorder=5, **style)
+                legend[f"published by {number.source}"] = Line2D([], [], color="0.3", **style)
+
+
+def _set_ticks(axes: Axes, values: Any, log_x: bool) -> None:
+    if log_x:
+        axes.set_xscale("log")
+    if len(values) <= (3 if log_x else 6) and all(value == round(value) for value in values):
+        axes.set_xticks(values, [f"{value:g}" for value in values])
+        axes.minorticks_off()

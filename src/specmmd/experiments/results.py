@@ -1,0 +1,98 @@
+"""Reading a folder of results as tidy tables."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from specmmd.experiments.intervals import wilson
+from specmmd.experiments.plan import RULE_COLUMNS, Plan
+from specmmd.experiments.settings import require_known
+from specmmd.experiments.store import Outcomes, read_settings
+from specmmd.experiments.units import ALPHA
+
+
+class Results:
+    """The outcomes in a folder such as ``results/reference``, under the settings stored with them.
+
+    Examples
+    --------
+    >>> table = Results("results/reference").table("figure-1a")
+    >>> sorted(set(table["rule"]))
+    ['as-published', 'bonferroni', 'fuse', 'single']
+    """
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.settings = read_settings(self.folder)
+        self._plan = Plan(self.settings)
+        self._outcomes: dict[str, pd.DataFrame] = {}
+
+    @property
+    def names(self) -> list[str]:
+        """The experiments of the last run."""
+        return list(self._plan.experiments)
+
+    def title(self, name: str) -> str:
+        return self.settings.experiments[name].title
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A row for each problem, method and rule, with the power and its 95% Wilson interval."""
+        return self.outcomes(name).drop(columns="rejected")
+
+    def outcomes(self, name: str) -> pd.DataFrame:
+        """The table, and in ``rejected`` an array of each repetition's decision."""
+        require_known("experiment", [name], self.settings.experiments)
+        if name not in self._outcomes:
+            self._outcomes[name] = self._read(name)
+        return self._outcomes[name].copy()
+
+    def _read(self, name: str) -> pd.DataFrame:
+        problems, methods, measures = [], [], []
+        for cell in self._plan.cells(name):
+            problem = cell.problem
+            stored = Outcomes(self.folder, self.settings.seed, problem)
+            for method, count in cell.wanted.items():
+                if stored.count(method) < count:
+                    raise ValueError(
+                        f"{stored.path} has {stored.count(method)} of {count} repetitions of "
+                        f"{method.key}; delete {self.folder / 'outcomes' / '.done'} and run "
+                        "make figures to complete it"
+                    )
+                for rule, pvalues in stored.of(method).items():
+                    rejected = np.array(pvalues[:count]) <= ALPHA
+                    interval = np.round(wilson(rejected.mean(), count), 4)
+                    main = rule == method.main_rule
+                    measures.append([rule, main, count, rejected.sum(), *interval, rejected])
+                    problems.append({"problem": problem.name, **problem.model_dump(mode="json")})
+                    settings = method.model_dump(mode="json")
+                    methods.append({"method": method.name, "label": method.label, **settings})
+        parts = [pd.DataFrame(part).dropna(axis=1, how="all") for part in (problems, methods)]
+        parts.append(pd.DataFrame(measures, columns=[*RULE_COLUMNS, "rejected"]))
+        return pd.concat(parts, axis=1).convert_dtypes(convert_string=False, convert_floating=False)
+
+
+def select(table: pd.DataFrame, **conditions: Any) -> pd.DataFrame:
+    """The rows whose columns have these values; a list allows any of its own.
+
+    Examples
+    --------
+    >>> select(pd.DataFrame({"size": [1, 2, 3], "power": [0.1, 0.5, 0.9]}), size=[2, 3])
+       size  power
+    1     2    0.5
+    2     3    0.9
+    """
+    for column, value in conditions.items():
+        table = table[table[column].isin(value if isinstance(value, list) else [value])]
+    return table
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """CSV in which no text, such as a file's name, can be taken for a spreadsheet formula."""
+
+    def as_text(value: Any) -> Any:
+        risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        return f"'{value}" if risky else value
+
+    return str(table.astype(object).map(as_text).to_csv(index=False, lineterminator="\n"))

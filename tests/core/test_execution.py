@@ -1,0 +1,65 @@
+import multiprocessing
+import subprocess
+import sys
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+import specmmd
+
+from support import ALL_TESTS
+
+X, Y = np.split(np.random.default_rng(0).normal(size=(700, 2)), [400])
+
+
+def pvalue(seed):
+    return specmmd.spectral_test(X, Y, n_resamples=99, rng=seed).pvalue
+
+
+@pytest.mark.parametrize("test", ALL_TESTS)
+def test_one_thread_and_two_agree_to_the_bit(test, monkeypatch):
+    results = []
+    for threads in (1, 2):
+        monkeypatch.setattr(numba, "get_num_threads", lambda threads=threads: threads)
+        results.append(test(X, Y, n_resamples=99, rng=3))
+    assert results[0].pvalue == results[1].pvalue
+    np.testing.assert_array_equal(results[0].null_distribution, results[1].null_distribution)
+
+
+def test_callers_may_use_threads_and_blas_is_left_as_found():
+    expected = list(map(pvalue, range(4)))
+    before = threadpool_info()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(pvalue, range(4))) == expected
+    assert threadpool_info() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fork is unsafe elsewhere")
+def test_callers_may_fork():
+    expected = pvalue(0)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(pvalue(0) != expected)
+    )
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_the_whole_matrix_is_never_held(monkeypatch):
+    monkeypatch.setattr(numba, "get_num_threads", lambda: 2)
+    x, y = np.random.default_rng(0).normal(size=(2, 3000, 3))
+    pvalue(0)
+    tracemalloc.start()
+    specmmd.spectral_test(x, y, bandwidth_factors=1, n_resamples=19)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 6000**2 * 8 / 5
+
+
+def test_importing_the_library_brings_no_workflow_packages():
+    code = "import specmmd, sys; print(*{'pandas', 'matplotlib', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

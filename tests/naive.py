@@ -1,0 +1,109 @@
+"""Slow, literal versions of the mathematics, sharing no code with the library."""
+
+import math
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist
+
+
+def gaussian(h):
+    return lambda a, b: np.exp(-cdist(a, b, "sqeuclidean") / (2 * h))
+
+
+def laplace(h):
+    return lambda a, b: np.exp(-cdist(a, b, "cityblock") / h)
+
+
+KERNELS = {"gaussian": gaussian, "laplace": laplace}
+REGULARIZERS = {
+    "tikhonov": lambda x, level: 1 / (x + level),
+    "showalter": lambda x, level: -math.expm1(-x / level) / x if x else 1 / level,
+    "cutoff": lambda x, level: 1 / x if x >= level else 0,
+}
+
+
+def distance_quantile(rows, metric, share):
+    distances = pdist(rows, metric)
+    return np.quantile(distances[distances > 0], share)
+
+
+def u_statistic(matrix, in_first):
+    def within(group):
+        block = matrix[np.ix_(group, group)]
+        return block[~np.eye(len(block), dtype=bool)].mean()
+
+    return within(in_first) + within(~in_first) - 2 * matrix[np.ix_(in_first, ~in_first)].mean()
+
+
+def regularized_matrix(rows, z, kernel, regularizer, level):
+    s = len(z)
+    centring = np.eye(s) - 1 / s
+    eigenvalues, vectors = np.linalg.eigh(centring @ kernel(z, z) @ centring / (s - 1))
+    matrix = regularizer(0, level) * kernel(rows, rows)
+    for eigenvalue, vector in zip(eigenvalues, vectors.T, strict=True):
+        if eigenvalue > 1e-14:
+            feature = kernel(rows, z) @ centring @ vector / math.sqrt((s - 1) * eigenvalue)
+            weight = regularizer(eigenvalue, level) - regularizer(0, level)
+            matrix += weight * np.outer(feature, feature)
+    return matrix
+
+
+def spectral_statistic(x, y, z, kernel, regularizer, level):
+    rows = np.vstack([x, y])
+    matrix = regularized_matrix(rows, z, kernel, regularizer, level)
+    return u_statistic(matrix, np.arange(len(rows)) < len(x))
+
+
+def fasano_franceschini(x, y):
+    def largest_gap(centres):
+        gaps = []
+        for centre in centres:
+            first, second = ([tuple(row > centre) for row in sample] for sample in (x, y))
+            gaps += [
+                abs(first.count(orthant) / len(x) - second.count(orthant) / len(y))
+                for orthant in {*first, *second}
+            ]
+        return max(gaps)
+
+    return (largest_gap(x) + largest_gap(y)) / 2
+
+
+def mmdfuse_statistic(x, y):
+    rows, n = np.vstack([x, y]), min(len(x), len(y))
+    kernels = []
+    for metric, make in [
+        ("euclidean", lambda scale: gaussian(scale**2)),
+        ("cityblock", lambda scale: laplace(scale / math.sqrt(2))),
+    ]:
+        low, high = distance_quantile(rows, metric, [0.05, 0.95])
+        kernels += map(make, np.linspace(low / 2, high * 2, 10))
+    scores = []
+    for kernel in kernels:
+        matrix = kernel(rows, rows)
+        np.fill_diagonal(matrix, 0)
+        mmd = u_statistic(matrix, np.arange(len(rows)) < len(x))
+        scores.append(n * (n - 1) * mmd / np.linalg.norm(matrix))
+    return np.log(np.mean(np.exp(scores)))
+
+
+def fuse_pvalue(values):
+    scores = np.array([(row - row.mean()) / row.std() for row in values])
+    fused = np.log(np.exp(scores).sum(axis=0))
+    return np.mean(fused >= fused[0])
+
+
+def mmdagg_pvalue(values, weights):
+    count = values.shape[1] // 2
+    smallest = [
+        min(
+            (1 + np.sum(row[count + 1 :] >= row[b])) / (count + 1) / weight
+            for row, weight in zip(values, weights, strict=True)
+        )
+        for b in range(count + 1)
+    ]
+    return np.mean([value <= smallest[0] * (1 + 1e-13) for value in smallest])
+
+
+def published_rule_rejects(values, alpha):
+    rank = math.ceil((1 - alpha / len(values)) * (values.shape[1] - 1))
+    return any(row[0] >= np.sort(row[1:])[rank - 1] for row in values)

@@ -1,0 +1,154 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import specmmd
+from specmmd import Gaussian, Laplace, Mixture, Precomputed, spectral_statistic, spectral_test
+
+import naive
+import published_statistic as published
+
+FAMILIES = {"gaussian": Gaussian, "laplace": Laplace}
+X, Y = np.split(np.random.default_rng(0).normal(size=(90, 2)), [50])
+
+
+@pytest.mark.parametrize(("kernel", "bandwidth", "regularizer"), published.EXPECTED)
+def test_values_of_the_authors_program(kernel, bandwidth, regularizer):
+    found = spectral_statistic(
+        published.X,
+        published.Y,
+        published.Z,
+        kernel=FAMILIES[kernel](bandwidth),
+        regularizer=regularizer,
+        lambdas=published.LAMBDAS,
+    )
+    np.testing.assert_allclose(found, published.EXPECTED[kernel, bandwidth, regularizer], rtol=1e-8)
+
+
+@pytest.mark.parametrize("regularizer", naive.REGULARIZERS)
+@pytest.mark.parametrize("kernel", FAMILIES)
+@given(
+    seed=st.integers(0, 2**32),
+    sizes=st.tuples(*[st.integers(2, 25)] * 3),
+    dimension=st.integers(1, 5),
+    bandwidth=st.floats(0.05, 50),
+    level=st.floats(-6, 1).map(lambda power: 10**power),
+    decimals=st.sampled_from([0, 8]),
+)
+def test_literal_formula(kernel, regularizer, seed, sizes, dimension, bandwidth, level, decimals):
+    rng = np.random.default_rng(seed)
+    x, y, z = (rng.normal(size=(size, dimension)).round(decimals) for size in sizes)
+    expected = naive.spectral_statistic(
+        x, y, z, naive.KERNELS[kernel](bandwidth), naive.REGULARIZERS[regularizer], level
+    )
+    (found,) = spectral_statistic(
+        x, y, z, kernel=FAMILIES[kernel](bandwidth), regularizer=regularizer, lambdas=level
+    )
+    assert found == pytest.approx(expected, rel=1e-7, abs=1e-12 / level)
+
+
+def test_default_grid_is_the_papers():
+    result = spectral_test(X, Y, kernel=["gaussian", "laplace", Laplace(7.0)], rng=0)
+    rows, factors = np.vstack([X, Y]), np.logspace(-2, 2, 9)
+    expected = np.r_[
+        factors * naive.distance_quantile(rows, "euclidean", 0.5) ** 2,
+        factors * naive.distance_quantile(rows, "cityblock", 0.5),
+        7,
+    ]
+    np.testing.assert_allclose([point.kernel.bandwidth for point in result.grid[::10]], expected)
+    levels = [point.regularization for point in result.grid[:10]]
+    np.testing.assert_allclose(np.log10(levels), np.arange(-6, 1, 0.75), atol=1e-12)
+    assert len(result.null_distribution) == 999
+    assert result.pvalue == (1 + np.sum(result.null_distribution >= result.statistic)) / 1000
+
+
+def test_bonferroni_gets_enough_resamples_by_default():
+    result = spectral_test(X, Y + 3, combine="bonferroni", rng=0)
+    assert (len(result.null_distribution), result.pvalue) == (3599, 0.025)
+
+
+def test_rows_set_aside_are_never_tested():
+    batches = []
+
+    def spy(a, b):
+        batches.append((frozenset(a), frozenset(b)))
+        return np.equal.outer(a, b)
+
+    spectral_test(
+        [f"x{i}" for i in range(30)], [f"y{i}" for i in range(20)], kernel=spy, split_size=8
+    )
+    tested, z = batches[-1]
+    assert len(z) == 8
+    assert not tested & z
+    assert sorted(name[0] for name in tested) == ["x"] * 22 + ["y"] * 12
+
+
+def test_finds_a_quiet_direction_that_mmd_misses():
+    rng = np.random.default_rng(0)
+    spectral = mmd = 0
+    for _ in range(20):
+        x, y = rng.normal(size=(2, 150, 3)) * [1, 1, 0.05]
+        y[:, 2] += 0.05
+        spectral += spectral_test(x, y, n_resamples=99, rng=rng).pvalue <= 0.05
+        mmd += specmmd.mmd_test(x, y, n_resamples=99, rng=rng).pvalue <= 0.05
+    # Were their powers equal, a gap of 13 in 20 would have a chance below 1e-4.
+    assert spectral - mmd >= 13
+
+
+def test_every_way_to_give_one_kernel_agrees():
+    class Own(specmmd.RadialKernel):
+        metric = "cityblock"
+
+        def profile(self, distances):
+            return np.exp(-distances / self.bandwidth)
+
+    rows, function = np.vstack([X, Y]), naive.laplace(2)
+    expected = spectral_test(X, Y, kernel=Laplace(2), rng=1)
+    words = [[" ".join(map(str, row)) for row in sample] for sample in (X, Y)]
+
+    def on_words(a, b):
+        return function(*([list(map(float, word.split())) for word in batch] for batch in (a, b)))
+
+    for result in [
+        spectral_test(X, Y, kernel=Own(2), rng=1),
+        spectral_test(X, Y, kernel=function, rng=1),
+        spectral_test(*words, kernel=on_words, rng=1),
+        spectral_test(*words, kernel=Mixture([on_words]), rng=1),
+        spectral_test(range(50), range(50, 90), kernel=Precomputed(function(rows, rows)), rng=1),
+        spectral_test(X, Y, kernel=Mixture([Laplace(2), function, Gaussian(1)], [1, 3, 0]), rng=1),
+    ]:
+        assert result.pvalue == expected.pvalue
+        assert result.statistic == pytest.approx(expected.statistic)
+    by_class = spectral_test(X, Y, kernel=Own, rng=1)
+    assert by_class.pvalue == spectral_test(X, Y, kernel="laplace", rng=1).pvalue
+
+
+@pytest.mark.parametrize("sizes", [(6, 6), (5, 8)])
+def test_graphs_reach_the_kernel_whole(sizes):
+    rng = np.random.default_rng(0)
+    sparse, dense = (
+        [rng.random((size, size)) < density for _ in range(20)]
+        for size, density in zip(sizes, (0.1, 0.9), strict=True)
+    )
+
+    def kernel(a, b):
+        assert all(graph.ndim == 2 for graph in a)
+        return np.exp(-np.abs(np.subtract.outer([g.mean() for g in a], [g.mean() for g in b])))
+
+    assert spectral_test(sparse, dense, kernel=kernel, rng=0).pvalue == 0.001
+
+
+def test_own_regularizer():
+    own = spectral_test(X, Y, regularizer=lambda values, level: 1 / (values + level), rng=0)
+    assert own.statistic == spectral_test(X, Y, regularizer="tikhonov", rng=0).statistic
+    assert own.statistic != spectral_test(X, Y, regularizer="showalter", rng=0).statistic
+
+
+def test_result_is_frozen_and_short():
+    result = spectral_test(X, Y, rng=0)
+    assert len(repr(result).splitlines()) == 4
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        result.pvalue = 0
