@@ -14,7 +14,7 @@ dependencies:
   - ipykernel
   - jinja2
   - jupyterlab
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - pandas>=2.2
   - pillow
   - pydantic>=2.7

@@ -12,16 +12,12 @@ from specmmd._core.labelings import shuffle_and_label
 from specmmd._core.samples import as_matrix
 from specmmd._core.types import Array, Floats
 from specmmd.experiments.spectral_method import KernelName, families
-from specmmd.experiments.units import Method
+from specmmd.experiments.units import Permuted
 
 Weighting = Literal["uniform", "increasing", "decreasing", "centred"]
 
 
-class _Permuted(Method):
-    resamples: PositiveInt = 250
-
-
-class Mmd(_Permuted):
+class Mmd(Permuted):
     """MMD at the median bandwidth."""
 
     name = "mmd"
@@ -36,7 +32,7 @@ class Mmd(_Permuted):
         return specmmd.mmd_test(x, y, kernel=family, n_resamples=self.resamples, rng=rng).pvalue
 
 
-class Energy(_Permuted):
+class Energy(Permuted):
     name = "energy"
 
     @property
@@ -47,7 +43,7 @@ class Energy(_Permuted):
         return specmmd.energy_test(x, y, n_resamples=self.resamples, rng=rng).pvalue
 
 
-class KolmogorovSmirnov(_Permuted):
+class KolmogorovSmirnov(Permuted):
     name = "ks"
 
     @property
@@ -58,7 +54,7 @@ class KolmogorovSmirnov(_Permuted):
         return specmmd.ks_test(x, y, n_resamples=self.resamples, rng=rng).pvalue
 
 
-class _Collection(Method):
+class _Collection(Permuted):
     """A test over its default bandwidths, for one kernel or for ``both``."""
 
     kernel: KernelName | Literal["both"] = "both"
@@ -93,7 +89,7 @@ class MmdFuse(_Collection):
         return specmmd.mmdfuse_test(x, y, kernel=kernel, n_resamples=count, rng=rng).pvalue
 
 
-class MmdAggPowers(Method):
+class MmdAggPowers(Permuted):
     """MMDAgg as in its paper's experiments: each coordinate's median difference times 2^l."""
 
     name = "mmdagg-powers"

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from specmmd.experiments.captions import caption, describe, heading
 from specmmd.experiments.published import HAGRASS, PUBLISHED, SCHRAB
@@ -75,8 +76,15 @@ def plot_power(
         settings = names[names.index("label") + 1 : names.index("rule")]
         colour = ["label", *(n for n in settings if n not in {*panels, *axes_used})]
     table = table.assign(curve=_curve_names(table, colour, panels))
-    curves = table["curve"].unique()
-    table = table.assign(colour=[_COLOURS[list(curves).index(c) % 10] for c in table["curve"]])
+    # Curves that differ in their rule alone share a name; the legend adds the rule.
+    keys = table["curve"] + (table["rule"] if all_rules else "")
+    curves = keys.unique()
+    ranks = keys.map({curve: rank for rank, curve in enumerate(curves)})
+    # Curves are nudged apart by a point or so, or equal ones would hide each other.
+    table = table.assign(
+        colour=[_COLOURS[rank % len(_COLOURS)] for rank in ranks],
+        nudge=(ranks - (len(curves) - 1) / 2) * min(1.6, 7 / len(curves)),
+    )
 
     parts = _split(table, panels)
     columns = min(columns, len(parts))
@@ -95,6 +103,7 @@ def plot_power(
         axes.spines[["top", "right"]].set_visible(False)
         _set_ticks(axes, part[across].dropna().astype(float).unique(), log_x)
     legend[f"level {ALPHA}"] = Line2D([], [], **_LEVEL)
+    legend = dict(sorted(legend.items(), key=lambda entry: entry[1].axes is None))
     figure.legend(
         legend.values(), legend, loc="outside lower center", ncols=int(width / 2.9), frameon=False
     )
@@ -139,15 +148,21 @@ def _draw_curves(axes: Axes, table: pd.DataFrame, x: str, legend: Legend) -> Non
             legend[label] = Line2D([], [], color="0.3", **_FLAT)
             continue
         rows = rows.assign(at=rows[x].astype(float)).sort_values("at")
+        nudged = offset_copy(
+            axes.transData, axes.get_figure(root=True), rows["nudge"].iloc[0], 0, "points"
+        )
+        axes.update_datalim(rows[["at", "power"]].to_numpy(float))
+        line: Any = {"color": colour, "transform": nudged}
+        bars = rows["at"], rows["low"], rows["high"]
         if rule == "as-published":
-            axes.plot(rows["at"], rows["power"], color=colour, **_INVALID)
-            axes.vlines(rows["at"], rows["low"], rows["high"], colour, linewidth=3, alpha=0.15)
+            axes.plot(rows["at"], rows["power"], **line, **_INVALID)
+            axes.vlines(*bars, **line, linewidth=2.5, alpha=0.15)
             legend["as-published rule, B = 60 (invalid)"] = Line2D([], [], color="0.3", **_INVALID)
             continue
         marker, suffix = _RULES.get(rule, ("D", f", {rule}"))
-        style: Any = {"color": colour, "marker": marker, "markersize": 3.5, "linewidth": 1.3}
+        style: Any = {**line, "marker": marker, "markersize": 3.5, "linewidth": 1.3}
         (legend[curve + suffix],) = axes.plot(rows["at"], rows["power"], **style)
-        axes.vlines(rows["at"], rows["low"], rows["high"], colour, linewidth=1)
+        axes.vlines(*bars, **line, linewidth=1)
 
 
 def _draw_published(

@@ -68,9 +68,14 @@ class Results:
                     problems.append({"problem": problem.name, **problem.model_dump(mode="json")})
                     settings = method.model_dump(mode="json")
                     methods.append({"method": method.name, "label": method.label, **settings})
-        parts = [pd.DataFrame(part).dropna(axis=1, how="all") for part in (problems, methods)]
-        parts.append(pd.DataFrame(measures, columns=[*RULE_COLUMNS, "rejected"]))
-        return pd.concat(parts, axis=1).convert_dtypes(convert_string=False, convert_floating=False)
+        measured = pd.DataFrame(measures, columns=[*RULE_COLUMNS, "rejected"])
+        return pd.concat([_columns(problems), _columns(methods), measured], axis=1)
+
+
+def _columns(records: list[dict[str, Any]]) -> pd.DataFrame:
+    """A setting that some rows lack stays an object, so that its whole numbers stay whole."""
+    table = pd.DataFrame(records, dtype=object).dropna(axis=1, how="all")
+    return table.apply(lambda column: column if column.hasnans else column.infer_objects())
 
 
 def select(table: pd.DataFrame, **conditions: Any) -> pd.DataFrame:

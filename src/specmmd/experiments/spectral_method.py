@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from specmmd import regularizers
 from specmmd._core import checks, decisions, samples, spectrum, splitting
@@ -17,7 +17,7 @@ from specmmd._core.decisions import Statistics
 from specmmd._core.radial import RadialKernel
 from specmmd._core.scales import Scales
 from specmmd._selection import FAMILIES, Family
-from specmmd.experiments.units import ALPHA, Method, Problem, Trial
+from specmmd.experiments.units import ALPHA, Permuted, Problem, Trial
 from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS
 
 # The number of permutations in the authors' scripts.
@@ -43,7 +43,7 @@ def _known_kernel(name: str) -> str:
 KernelName = Annotated[str, AfterValidator(_known_kernel)]
 
 
-class Spectral(Method):
+class Spectral(Permuted):
     """The paper's test, adaptive over its ten λ.
 
     ``bandwidth`` is a multiple of the median heuristic, a fixed value if ``relative`` is false, or
@@ -57,7 +57,6 @@ class Spectral(Method):
     bandwidth: PositiveFloat | Literal["adaptive"] = "adaptive"
     relative: bool = True
     split_size: int = Field(50, ge=2)
-    resamples: PositiveInt = 250
 
     @model_validator(mode="after")
     def _adapt_around_the_median(self) -> Self:
@@ -83,6 +82,7 @@ class Spectral(Method):
         return (1 if rule == "fuse" else self._grid_size) / resamples
 
     def check(self, problem: Problem) -> None:
+        super().check(problem)
         splitting.choose_split_size(self.split_size, min(problem.sizes), checks.MAX_ROWS)
 
     def kernels(self, scales: Scales) -> list[RadialKernel]:

@@ -5,14 +5,15 @@ makes it available to the configuration.
 """
 
 import hashlib
-import math
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
+from specmmd._core import checks
 from specmmd._core.types import Array
 
 Shared = TypeVar("Shared")
@@ -155,8 +156,22 @@ class Method(Unit):
         return "single"
 
     def step(self, rule: str) -> float:
-        """How far one resample moves the p-value, if the method has a ``resamples`` setting."""
-        return 1 / getattr(self, "resamples", math.inf)
+        """How far one resample moves the p-value, which sets what rounding may excuse."""
+        return 0.0
 
     def check(self, problem: Problem) -> None:
         """Raise ``ValueError`` if these settings cannot work on the problem."""
+
+
+class Permuted(Method):
+    """One of the library's permutation tests, held to its default limits."""
+
+    resamples: PositiveInt = 250
+
+    def step(self, rule: str) -> float:
+        return 1 / self.resamples
+
+    def check(self, problem: Problem) -> None:
+        checks.within_limit(sum(problem.sizes), checks.MAX_ROWS)
+        with warnings.catch_warnings(action="ignore"):
+            checks.resamples(self.resamples, problem.sizes, checks.MAX_ROWS)

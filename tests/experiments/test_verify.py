@@ -1,0 +1,91 @@
+import pytest
+
+from specmmd.experiments.__main__ import main
+from specmmd.experiments.baseline_methods import Energy
+from specmmd.experiments.problems import GaussianShift
+from specmmd.experiments.store import read_record, write_record
+
+
+@pytest.fixture
+def folder(run):
+    return run().folder
+
+
+@pytest.fixture
+def verify(folder, capsys):
+    def verify():
+        status = 0
+        try:
+            main(["verify", str(folder), "--seed", "0", "--samples", "8"])
+        except SystemExit as stop:
+            status = stop.code
+        return status, capsys.readouterr().out
+
+    return verify
+
+
+def nudge(folder, amounts):
+    """Raise the null cell's first p-values above 0.05, which changes no decision."""
+    (path,) = folder.glob("outcomes/*shift-0.0-*")
+    record = read_record(path)
+    pvalues = record["pvalues"]["energy()v1"]["single"]
+    accepted = [index for index, pvalue in enumerate(pvalues) if pvalue > 0.05]
+    for index, amount in zip(accepted, amounts, strict=False):
+        pvalues[index] += amount
+    write_record(path, record)
+
+
+def test_honest_results_pass(verify):
+    status, output = verify()
+    assert status == 0
+    assert "8 p-values from 8 repetitions" in output
+
+
+def test_a_tampered_table_fails_and_names_the_cell(folder, verify):
+    path = folder / "tables" / "small.csv"
+    *lines, last = path.read_text().splitlines()
+    fields = last.split(",")
+    fields[-3] = "0.99"
+    path.write_text("\n".join([*lines, ",".join(fields)]))
+    status, output = verify()
+    assert status == 1
+    assert "small.csv, line 3" in output
+    assert "shift=0.5" in output
+    assert "power: stored 0.99" in output
+
+
+def test_an_invented_claim_fails(folder, verify):
+    with (folder / "claims.csv").open("a") as file:
+        file.write("words,small,It always wins,,,1,1,1,reproduced\n")
+    status, output = verify()
+    assert status == 1
+    assert "It always wins" in output
+
+
+@pytest.mark.parametrize(
+    ("amounts", "expected", "words"),
+    [
+        ([0.1], 1, "MISMATCH gaussian-shift(dimension=2,shift=0.0,size=20), energy(), repetition"),
+        ([1 / 251], 0, "within rounding"),
+        ([1 / 251] * 2, 1, "too many for rounding"),
+    ],
+)
+def test_stored_pvalues_and_the_rounding_rule(folder, verify, amounts, expected, words):
+    nudge(folder, amounts)
+    status, output = verify()
+    assert status == expected
+    assert words in output
+
+
+def test_code_that_has_drifted_fails(verify, monkeypatch):
+    monkeypatch.setattr(Energy, "pvalue", lambda self, x, y, rng: rng.random())
+    assert verify()[0] == 1
+
+
+def test_skipped_cells_are_listed_and_skipping_all_fails(verify, monkeypatch):
+    monkeypatch.setattr(GaussianShift, "missing", lambda self: "no data" if self.shift else None)
+    status, output = verify()
+    assert status == 0
+    assert "skipped gaussian-shift(dimension=2,shift=0.5,size=20): no data" in output
+    monkeypatch.setattr(GaussianShift, "missing", lambda self: "no data")
+    assert verify()[0] == 1

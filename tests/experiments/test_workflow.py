@@ -1,0 +1,74 @@
+"""The real workflow, on the examples of docs/extending.md."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from support import ROOT, code_blocks
+
+
+def snakemake(folder, *arguments):
+    command = [sys.executable, "-m", "snakemake", "--cores", "2", "--configfile", "my_study.yaml"]
+    return subprocess.run([*command, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("my study")
+    shutil.copy(ROOT / "Snakefile", folder)
+    for name in ("config", "notebooks"):
+        shutil.copytree(ROOT / name, folder / name)
+    (folder / "my_units.py").write_text("\n".join(code_blocks("docs/extending.md", "python")))
+    settings = "".join(code_blocks("docs/extending.md", "yaml")) + "only: bimodal my-data\n"
+    (folder / "my_study.yaml").write_text(settings.replace("Before", "<b>$Before$"))
+    rng = np.random.default_rng(0)
+    for name, mean in [("before", 0), ("after", 2)]:
+        table = pd.DataFrame(rng.normal(mean, size=(100, 2)), columns=["a", "b"])
+        table.to_csv(folder / f"{name}.csv", index=False)
+    finished = snakemake(folder)
+    assert finished.returncode == 0, finished.stderr
+    return folder
+
+
+def test_new_units_reach_tables_and_figures(study):
+    results = study / "results" / "mine"
+    table = pd.read_csv(results / "tables" / "bimodal.csv")
+    assert set(table["method"]) == {"spectral", "cramer-von-mises"}
+    assert set(table["kernel"].dropna()) == {"gaussian", "inverse-quadratic"}
+    assert set(table["repetitions"]) == {20}
+    assert pd.read_csv(results / "tables" / "my-data.csv").query("main")["power"].min() == 1
+    assert (results / "figures" / "bimodal.pdf").read_bytes().startswith(b"%PDF")
+    assert "image/png" in (results / "notebooks" / "bimodal.ipynb").read_text(encoding="utf-8")
+    page = (results / "report.html").read_text(encoding="utf-8")
+    assert page.count("data:image/png") == 2
+    assert "no verdicts" in page
+    assert "<b>" not in page
+
+
+def test_changing_a_plot_reruns_no_simulation(study):
+    notebook = study / "notebooks" / "power_curves.ipynb"
+    notebook.write_bytes(notebook.read_bytes().replace(b"# Power curves", b"# Curves"))
+    plan = snakemake(study, "--dry-run").stdout
+    assert "rule figure:" in plan
+    assert "rule simulate:" not in plan
+
+
+def test_a_misspelt_setting_stops_before_any_work(study):
+    finished = snakemake(study, "--config", "results=elsewhere", "sede=1")
+    assert finished.returncode != 0
+    assert "sede: no such setting" in finished.stderr
+    assert "Traceback" not in finished.stderr
+    assert not (study / "elsewhere").exists()
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_notebooks_are_clean_and_take_the_parameters_that_they_are_given(path):
+    cells = json.loads(path.read_bytes())["cells"]
+    assert not any(cell.get("outputs") for cell in cells)
+    (cell,) = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
+    assert [line.split()[0] for line in cell["source"]] == ["name", "folder", "output"]
