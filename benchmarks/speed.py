@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+import warnings
 from importlib.metadata import version
 
 import dcor
@@ -49,6 +50,7 @@ def show(what, target, measured):
 
 
 def main():
+    warnings.filterwarnings("ignore", "The number of replications is low")
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "hyppo", "dcor"))
     print(f"{platform.machine()}, {numba.get_num_threads()} threads; {packages}\n")
     print("| Measurement | Target | Result |\n|---|---|---|")

@@ -6,7 +6,7 @@ from specmmd.experiments.files import Files
 from specmmd.experiments.results import to_csv
 
 ROWS = np.arange(20).reshape(10, 2) + 0.25
-CLEAN = "mass,größe\n" + "".join(f"{a},{b}\n" for a, b in ROWS)
+CLEAN = "age,größe\n" + "".join(f"{a},{b}\n" for a, b in ROWS)
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -38,8 +38,8 @@ def test_one_table_however_saved_is_split_into_disjoint_samples(problem, text, s
 
 
 def test_columns_are_matched_by_name(problem):
-    swapped = " Größe , MASS\n" + "".join(f"{b},{a}\n" for a, b in ROWS)
-    assert problem(CLEAN).key == problem(CLEAN, swapped).key
+    swapped = " Größe , AGE\n" + "".join(f"{b},{a}\n" for a, b in ROWS)
+    assert problem(CLEAN).key == problem(CLEAN, swapped).key == problem(swapped).key
 
 
 def test_edited_data_are_a_new_problem(problem):
@@ -64,9 +64,9 @@ def test_arrays(tmp_path):
         ({"first": CLEAN.encode("cp1252")}, "encoding"),
         ({"first": CLEAN.split("\n", 1)[1]}, "must start with a header"),
         ({"first": pd.DataFrame(ROWS, columns=["a", "b"]).to_csv()}, "row numbers"),
-        ({"first": CLEAN.replace("4.25", "n/a", 1)}, "'n/a' in data row 3 of column 'mass'"),
+        ({"first": CLEAN.replace("4.25", "n/a", 1)}, "'n/a' in data row 3 of column 'age'"),
         ({"first": CLEAN.replace(",", ";"), "separator": ";", "decimal": ","}, "'0.25'"),
-        ({"first": CLEAN, "second": CLEAN.replace("mass", "age")}, r"\['age', 'mass'\]"),
+        ({"first": CLEAN, "second": CLEAN.replace("age", "mass")}, r"\['age', 'mass'\]"),
         ({"first": CLEAN, "size": 6}, "size needs 12 rows"),
     ],
 )

@@ -87,7 +87,7 @@ def _read_pair(first: Path, second: Path, dialect: _Dialect, changed: tuple[int,
     if x_names and y_names:
         if unmatched := sorted(set(x_names) ^ set(y_names)):
             raise ValueError(f"only one of {first} and {second} has the columns {unmatched}")
-        y = y[:, [y_names.index(name) for name in x_names]]
+        x, y = x[:, np.argsort(x_names)], y[:, np.argsort(y_names)]
     checks.same_columns({str(first): x, str(second): y})
     content = repr((x.shape, y.shape)).encode() + x.tobytes() + y.tobytes()
     return _Pair(x, y, np.array_equal(x, y), hashlib.sha256(content).hexdigest()[:12])
