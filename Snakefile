@@ -9,7 +9,9 @@ from specmmd.experiments.settings import load_settings
 from specmmd.experiments.store import write_settings
 
 NOTEBOOKS = Path(workflow.basedir, "notebooks")
-LIBRARY = Path(experiments.__file__).parent
+# Figures and the report follow this code. Simulations follow their settings and versions alone.
+LIBRARY = sorted(Path(experiments.__file__).parent.glob("*.py"))
+TEMPLATE = Path(experiments.__file__).with_name("report.html")
 try:
     settings = load_settings(Path(workflow.basedir, "config"), config)
     plan = Plan(settings)
@@ -17,10 +19,6 @@ try:
 except ValueError as error:
     sys.exit(f"Bad setting. {error}")
 FOLDER = settings.folder
-
-
-def library(*names):
-    return [LIBRARY / name for name in names]
 
 
 def done(job):
@@ -35,7 +33,7 @@ onstart:
 rule report:
     input:
         expand(FOLDER / "figures" / "{name}.png", name=plan.experiments),
-        library("report.html", "report.py", "claims.py"),
+        TEMPLATE,
     output:
         FOLDER / "claims.csv",
         FOLDER / "provenance.json",
@@ -50,7 +48,7 @@ rule report:
 rule figure:
     input:
         lambda wildcards: [done(job) for job in plan.jobs_of(wildcards.name)],
-        library("plots.py", "captions.py", "results.py", "paper_claims.py", "record_claims.py"),
+        LIBRARY,
         notebook=lambda wildcards: plan.notebook(wildcards.name, NOTEBOOKS),
     output:
         multiext(str(FOLDER / "figures" / "{name}"), ".png", ".pdf"),

@@ -7,8 +7,9 @@ experiments:
     problems:
       - {name: gaussian-shift, size: 200, shift: 0, dimension: [1, 10, 50]}
     methods:
-      - {name: spectral, bandwidth: [1, adaptive], split_size: [20, 50, 100], resamples: [60, 250]}
-      - {name: spectral, bandwidth: [1, adaptive], split_size: 20, resamples: 1999, where: {dimension: 1}}
+      - &audited {name: spectral, bandwidth: [1, adaptive], split_size: [20, 50, 100], resamples: 60}
+      - {<<: *audited, resamples: 250, as_published_resamples: 250}
+      - {<<: *audited, resamples: 1999, as_published_resamples: 1999, split_size: 20, where: {dimension: 1}}
 
   sampler-flaws:
     title: What the published samplers change

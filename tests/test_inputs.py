@@ -112,6 +112,7 @@ def test_bad_samples(test, x, options, message):
         ({"kernel": lambda a, b: a @ (b + 1).T}, "not symmetric"),
         ({"regularizer": "ridge"}, "regularizer='ridge' is unknown; choose"),
         ({"regularizer": lambda values, level: level}, "regularizer must return"),
+        ({"regularizer": lambda x, level: 1 / x if x else 0}, "regularizer failed.*an array"),
         ({"combine": "min"}, "combine='min' is unknown; choose"),
     ],
 )
@@ -150,3 +151,14 @@ def test_warns_at_the_callers_line_when_it_cannot_reject(test):
 def test_warns_when_bonferroni_cannot_reject():
     with pytest.warns(UserWarning, match=r"p-value is 0\.09,.*1799 or more or use combine='fuse'"):
         spectral_test(X, Y, combine="bonferroni", n_resamples=999)
+
+
+def test_mmdagg_warns_when_ties_keep_it_from_rejecting():
+    with pytest.warns(UserWarning, match="ties between kernels.*raise n_resamples"):
+        pvalues = [specmmd.mmdagg_test(X, Y + 100, n_resamples=19, rng=s).pvalue for s in range(5)]
+    assert max(pvalues) > 0.05
+
+
+def test_energy_warns_of_a_fill_value():
+    with pytest.warns(UserWarning, match="fill values"):
+        specmmd.energy_test(np.vstack([X, [1e20, 0, 0]]), Y + 2, rng=0)

@@ -4,6 +4,7 @@
 """
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -89,6 +90,12 @@ def mmdagg_test(
     built_in = count == _SCALES_PER_FAMILY * sum(f in FAMILIES.values() for f in selection.families)
     grid = ustatistic.of_kernels(kernels, data.rows, data.labelings, coarse=built_in)
     decision = decisions.aggregate(grid, shares / shares.sum())
+    if decision.pvalue > 0.05 and grid.counts().min() == 1:
+        warnings.warn(
+            "one kernel's MMD exceeds every resample, but ties between kernels make the smallest "
+            f"possible p-value {decision.pvalue:.3g}; raise n_resamples",
+            stacklevel=2,
+        )
     return data.result("MMDAgg test", decision, grid, kernels)
 
 
@@ -147,6 +154,13 @@ def energy_test(
     """
     data = _prepare(x, y, n_resamples, rng, max_rows)
     grid = ustatistic.of_kernels([_MinusDistance(1.0)], data.rows, data.labelings)
+    rounding = grid.tolerance[0]
+    if rounding > grid.values.std() / 100 and rounding > data.scales.median("euclidean") * 1e-6:
+        warnings.warn(
+            "a few huge values in x or y drown the energy statistic in rounding error, which "
+            "raises the p-value; remove any fill values, or use a bounded kernel",
+            stacklevel=2,
+        )
     return data.result("Energy test", decisions.single(grid), grid, [None])
 
 

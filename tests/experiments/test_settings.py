@@ -1,5 +1,6 @@
 import pytest
 
+from specmmd.experiments import Problem
 from specmmd.experiments.plan import Plan
 from specmmd.experiments.settings import load_settings
 
@@ -23,6 +24,7 @@ def watson(**changes):
         ({"preset": "papre"}, "preset: 'papre' is unknown .did you mean 'paper'"),
         ({"only": "figure-9"}, "only: 'figure-9' is unknown"),
         ({"repetitions": {"figure1a": 3}}, "repetitions: 'figure1a' is unknown"),
+        ({"start_from": "results/referenze"}, "start_from: there is no folder"),
         ({"plugins": ["absent.py"]}, "plugins: there is no file absent.py"),
         (watson(repetition=3), "experiments.watson.repetition: no such setting"),
         (watson(methods=[{"name": "enrgy"}]), "methods.0.name: .*did you mean 'energy'"),
@@ -73,3 +75,19 @@ def test_paper_preset_is_full_size_and_alone_gives_verdicts():
         ({"preset": "smoke"}, False),
     ]:
         assert load_settings(ROOT / "config", overrides).full_size == full_size
+
+
+@pytest.mark.parametrize("setting", ["gaps", "family"])
+def test_a_level_must_be_a_numeric_setting(setting, monkeypatch):
+    monkeypatch.setattr(Problem, "registry", dict(Problem.registry))
+
+    class Own(Problem):
+        name = "own"
+        level = setting
+        family: str = "t"
+
+        def sample(self, rng):
+            return rng.random((2, self.size))
+
+    with pytest.raises(ValueError, match=f"problems.0: level = '{setting}' must name a numeric"):
+        plan(**watson(problems=[{"name": "own", "size": 100}]))

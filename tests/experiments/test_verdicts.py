@@ -50,3 +50,13 @@ def test_verdicts():
     assert verdict(0.6, 0.5, holds_within=POSITIVE) == "reproduced"
     assert verdict(1, 1, holds_within=POSITIVE) == "inconclusive"
     assert verdict(0.4, 0.5, holds_within=POSITIVE) == "not reproduced"
+
+
+@pytest.mark.parametrize(
+    ("largest", "expected"),
+    [(0.06, "reproduced"), (0.067, "inconclusive"), (0.08, "not reproduced")],
+)
+def test_a_level_is_never_passed_with_its_interval_above_it(largest, expected):
+    claim = Claim("", "", "", "", None, holds_within=(-1, 0.1), refuted_outside=(-1, 0.05))
+    cells = [partial(wilson, rate, 2000) for rate in [largest] + [0.05] * 39]
+    assert claim.verdict(across(max, cells), 3) == expected

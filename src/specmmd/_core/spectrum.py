@@ -30,7 +30,12 @@ class Components:
         """η̂_λ for each λ and labeling."""
         points = np.concatenate([[0.0], self.eigenvalues])
         points.flags.writeable = False
-        weights = np.array([regularizer(points, float(level)) for level in lambdas], np.float64)
+        try:
+            weights = np.array([regularizer(points, float(level)) for level in lambdas], np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"regularizer failed ({error}); write it for an array of eigenvalues and one λ"
+            ) from error
         if weights.shape != (len(lambdas), len(points)) or not np.isfinite(weights).all():
             raise ValueError(
                 "regularizer must return one finite value for each eigenvalue that it is given, "

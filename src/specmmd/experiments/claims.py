@@ -1,5 +1,6 @@
 """The claims table."""
 
+import math
 from collections import Counter
 
 import pandas as pd
@@ -20,19 +21,21 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
 
     Examples
     --------
-    >>> claims_table(Results("results/reference"), "level-audit")["verdict"].tolist()
+    >>> claims = claims_table(Results("results/reference"), "level-audit")
+    >>> claims["verdict"][:3].tolist()
     ['not reproduced', 'reproduced', 'reproduced']
     """
     outcomes = {one: results.outcomes(one) for one in (results.names if name is None else [name])}
     families = Counter(claim.kind for claim in _CLAIMS)
     rows = []
     for claim in (claim for claim in _CLAIMS if claim.experiment in outcomes):
+        about = [claim.kind, claim.experiment, claim.statement, claim.quantity, claim.published]
         try:
             estimate = claim.estimate(outcomes[claim.experiment])
-        except NotRunError:
+        except NotRunError as error:
+            rows.append([*about, *[math.nan] * 3, f"not evaluated: {error}"])
             continue
         verdict = claim.verdict(estimate, families[claim.kind])
-        about = [claim.kind, claim.experiment, claim.statement, claim.quantity, claim.published]
         interval = [round(bound, 4) + 0.0 for bound in estimate(0.05)]
         rows.append([*about, *interval, verdict if results.settings.full_size else "no verdict"])
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"published": float})

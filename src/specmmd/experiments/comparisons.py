@@ -18,7 +18,7 @@ def rows_of(outcomes: pd.DataFrame, conditions: Conditions) -> pd.DataFrame:
     """The matching rows, under each method's main rule unless the conditions name one."""
     conditions = conditions if "rule" in conditions else {**conditions, "main": True}
     if not set(conditions) <= set(outcomes) or (rows := select(outcomes, **conditions)).empty:
-        raise NotRunError(conditions)
+        raise NotRunError("the experiment lacks a method or problem that this is about")
     return rows
 
 
@@ -26,7 +26,7 @@ def decisions(outcomes: pd.DataFrame, conditions: Conditions) -> Array:
     """One method's decisions over the matching problems, end to end."""
     rows = rows_of(outcomes, conditions)
     if rows.loc[:, :"method"].iloc[:, :-1].duplicated().any():
-        raise NotRunError(f"{conditions} no longer picks out one method")
+        raise NotRunError("several of the experiment's methods fit its description")
     return np.concatenate(list(rows["rejected"]))
 
 
@@ -34,7 +34,7 @@ def gain(outcomes: pd.DataFrame, first: Conditions, second: Conditions, **common
     """The first's power minus the second's, on the same samples, over all matching problems."""
     ahead, behind = (decisions(outcomes, {**common, **side}) for side in (first, second))
     if len(ahead) != len(behind):
-        raise NotRunError(f"{first} and {second} were not run on the same problems")
+        raise NotRunError("the two methods were not run on the same problems")
     return intervals.paired(ahead, behind)
 
 

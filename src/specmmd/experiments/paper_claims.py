@@ -19,14 +19,6 @@ from specmmd.experiments.verdicts import MARGIN, NEGLIGIBLE, POSITIVE, Claim
 
 SHOWALTER: Conditions = {"method": "spectral", "regularizer": "showalter"}
 MMDAGG: Conditions = {"method": ["mmdagg", "mmdagg-powers"]}
-JOURNAL = (
-    "gaussian-shift",
-    "gaussian-scale",
-    "cauchy",
-    "von-mises-fisher",
-    "watson",
-    "sample-size",
-)
 _KERNELS = ("gaussian", "laplace")
 _NEAR_MEDIAN = (0.5, 1, 2)
 _DIFFERENCE = "paired difference in power"
@@ -39,7 +31,7 @@ def _claim(experiment: str, statement: str, quantity: str, estimate: Any, **opti
 
 
 def _multiple(factor: float | str) -> Conditions:
-    return {**SHOWALTER, "bandwidth": factor, "relative": True}
+    return {**SHOWALTER, "bandwidth": factor, "relative": True, "split_size": 50, "resamples": 250}
 
 
 def _best_against(outcomes: pd.DataFrame, rival: Conditions, **common: Any) -> Estimate:
@@ -101,11 +93,6 @@ def _against_mmdagg() -> Iterator[Claim]:
         largest = "largest paired difference in any cell"
         estimate = _largest_gap_between_regularizers
         yield _claim(figure, statement, largest, estimate, holds_within=NEGLIGIBLE)
-    statement = "The regularized test beats MMDAgg (the abstract's claim, on this problem)"
-    yield _claim("figure-2b", statement, quantity, partial(_best_against, rival=MMDAGG))
-    for experiment in JOURNAL:
-        estimate = partial(gain, first=SHOWALTER, second=MMDAGG)
-        yield _claim(experiment, statement, _DIFFERENCE, estimate)
 
 
 def _about_bandwidths() -> Iterator[Claim]:

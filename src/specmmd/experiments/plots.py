@@ -95,7 +95,7 @@ def plot_power(
     for index, (values, part) in enumerate(parts):
         axes = figure.add_subplot(rows, columns, index + 1, title=describe(values))
         across = x or Problem.registry[part["problem"].iloc[0]].level
-        _draw_curves(axes, part, across, legend)
+        _draw_curves(axes, part, across, all_rules, legend)
         _draw_published(axes, part, across, published, legend)
         axes.axhline(ALPHA, **_LEVEL)
         axes.set(xlabel=heading(across), ylim=(-0.03 * y_limit, 1.03 * y_limit))
@@ -137,7 +137,7 @@ def _split(table: pd.DataFrame, panels: Sequence[str]) -> list[tuple[dict[str, A
     return parts
 
 
-def _draw_curves(axes: Axes, table: pd.DataFrame, x: str, legend: Legend) -> None:
+def _draw_curves(axes: Axes, table: pd.DataFrame, x: str, all_rules: bool, legend: Legend) -> None:
     for (curve, colour, label, rule), rows in table.groupby(
         ["curve", "colour", "label", "rule"], sort=False
     ):
@@ -155,9 +155,12 @@ def _draw_curves(axes: Axes, table: pd.DataFrame, x: str, legend: Legend) -> Non
         line: Any = {"color": colour, "transform": nudged}
         bars = rows["at"], rows["low"], rows["high"]
         if rule == "as-published":
-            axes.plot(rows["at"], rows["power"], **line, **_INVALID)
+            # A lone point makes no line, so it needs a marker.
+            marker = "_" if len(rows) == 1 else ""
+            axes.plot(rows["at"], rows["power"], marker=marker, **line, **_INVALID)
             axes.vlines(*bars, **line, linewidth=2.5, alpha=0.15)
-            legend["as-published rule, B = 60 (invalid)"] = Line2D([], [], color="0.3", **_INVALID)
+            name = f"as-published rule, B = {rows['as_published_resamples'].iloc[0]} (invalid)"
+            legend[name] = Line2D([], [], color=colour if all_rules else "0.3", **_INVALID)
             continue
         marker, suffix = _RULES.get(rule, ("D", f", {rule}"))
         style: Any = {**line, "marker": marker, "markersize": 3.5, "linewidth": 1.3}

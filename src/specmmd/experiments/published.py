@@ -55,9 +55,11 @@ def _uniform() -> Iterator[Published]:
                 row = {**series, "perturbations": level}
                 text = f"MMDAgg, {kernel.capitalize()}, d = {dimension}, p = {level}"
                 yield Published(figure, text, row, power, 500, source)
-                row = {**row, "flaw": "shared-stream"}
-                text += ", both samples from one random stream"
-                yield Published("sampler-flaws", text, row, power, 500, source)
+                # In two dimensions the flawed sampler is run for the Gaussian kernel's hard cases.
+                if dimension == 1 or (kernel == "gaussian" and level > 1):
+                    row = {**row, "flaw": "shared-stream"}
+                    text += ", both samples from one random stream"
+                    yield Published("sampler-flaws", text, row, power, 500, source)
 
 
 def _mnist() -> Iterator[Published]:
@@ -77,7 +79,8 @@ def _mnist() -> Iterator[Published]:
 def _watson() -> Iterator[Published]:
     cell = {"problem": "watson", "dimension": 20, "concentration": 6, "size": 500}
     for size, power in _WATSON_BY_SPLIT_SIZE.items():
-        row = {**cell, "method": "spectral", "split_size": size, "rule": "as-published"}
+        row = {**cell, "label": "Showalter", "kernel": "gaussian", "bandwidth": "adaptive"}
+        row |= {"split_size": size, "rule": "as-published"}
         text = f"Showalter under the as-published rule, Watson, d = 20, κ = 6, s = {size}"
         yield Published("split-size", text, row, power, 200, HAGRASS)
         if size == 20:

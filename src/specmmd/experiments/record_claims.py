@@ -3,17 +3,26 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
-from specmmd.experiments.comparisons import decisions, gain, gap, rows_of
+from specmmd.experiments.comparisons import Conditions, decisions, gain, gap, rows_of
 from specmmd.experiments.intervals import Estimate, across, independent, rate, wilson
-from specmmd.experiments.paper_claims import JOURNAL, MMDAGG, SHOWALTER
+from specmmd.experiments.paper_claims import MMDAGG, SHOWALTER
 from specmmd.experiments.published import PUBLISHED, Published
 from specmmd.experiments.units import ALPHA
 from specmmd.experiments.verdicts import NEGLIGIBLE, Claim
 
+_JOURNAL = [
+    "gaussian-shift",
+    "gaussian-scale",
+    "cauchy",
+    "von-mises-fisher",
+    "watson",
+    "sample-size",
+]
 _PAIRED = "paired difference in power"
 
 
@@ -26,13 +35,25 @@ def _largest_error(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
     return across(max, list(map(rate, rows_of(outcomes, conditions)["rejected"])))
 
 
+def _gain_off_the_null(outcomes: pd.DataFrame, first: Conditions, second: Conditions) -> Estimate:
+    for column, null in [("shift", 0), ("scale", 1)]:
+        if column in outcomes:
+            outcomes = outcomes[outcomes[column] != null]
+    return gain(outcomes, first, second)
+
+
 def _numbers() -> Iterator[Claim]:
+    # A number that one source carried over from the other, or that two figures show, counts once.
+    copies: dict[str, list[Published]] = {}
     for number in PUBLISHED:
+        copies.setdefault(repr((number.conditions, number.power)), []).append(number)
+    for group in copies.values():
+        number, sources = group[0], " and ".join(dict.fromkeys(copy.source for copy in group))
         remark = f"; {number.difference}" if number.difference else ""
         yield Claim(
             number.experiment,
             "number",
-            f"{number.description} ({number.source}{remark})",
+            f"{number.description} ({sources}{remark})",
             "our power minus the published",
             partial(_minus_published, number=number),
             holds_within=NEGLIGIBLE,
@@ -42,22 +63,26 @@ def _numbers() -> Iterator[Claim]:
 
 
 def _levels() -> Iterator[Claim]:
-    for rule, name in [
-        ("as-published", "The rule of the authors' scripts, at B = 60,"),
-        ("bonferroni", "The paper's Bonferroni rule"),
-        ("fuse", "Our fuse rule"),
-    ]:
-        # The as-published rule reads 60 permutations whatever B is, so one B covers it.
-        once: dict[str, Any] = {"resamples": 60} if rule == "as-published" else {}
+    rules: dict[str, Conditions] = {
+        "The rule of the authors' scripts, at B = 60,": {"rule": "as-published", "resamples": 60},
+        "The paper's Bonferroni rule": {"rule": "bonferroni"},
+        "Our fuse rule": {"rule": "fuse"},
+    }
+    quantity = "largest type-I error of any cell"
+    for name, conditions in rules.items():
         yield Claim(
             "level-audit",
             "level",
             f"{name} keeps the level 0.05",
-            "largest type-I error of any cell",
-            partial(_largest_error, rule=rule, **once),
+            f"{quantity}; the interval must reach down to 0.05 and stay below 0.10",
+            partial(_largest_error, **conditions),
             holds_within=(-math.inf, 2 * ALPHA),
             refuted_outside=(-math.inf, ALPHA),
         )
+    for resamples in (250, 1999):
+        estimate = partial(_largest_error, rule="as-published", resamples=resamples)
+        statement = f"The rule of the authors' scripts, at B = {resamples}"
+        yield _measured("level-audit", statement, quantity, estimate)
 
 
 def _measured(experiment: str, statement: str, quantity: str, estimate: Any) -> Claim:
@@ -101,11 +126,25 @@ def _flaws() -> Iterator[Claim]:
 
 
 def _further() -> Iterator[Claim]:
-    for experiment in JOURNAL:
-        for method, name in [("energy", "energy"), ("ks", "Kolmogorov–Smirnov")]:
-            statement = f"The regularized test against the {name} test"
-            estimate = partial(gain, first=SHOWALTER, second={"method": method})
-            yield _measured(experiment, statement, _PAIRED, estimate)
+    """Comparisons for which the first version's text makes no claim, so there is no verdict."""
+    gaussian = {**SHOWALTER, "kernel": "gaussian", "resamples": 250}
+    rivals: dict[str, Conditions] = {
+        "MMDAgg (our Gaussian collection)": {"method": "mmdagg", "kernel": "gaussian"},
+        "the energy test": {"method": "energy"},
+        "the Kolmogorov–Smirnov test": {"method": "ks"},
+    }
+    name, rival = next(iter(rivals.items()))
+    estimate = partial(gain, first={**gaussian, "bandwidth": 1, "split_size": 50}, second=rival)
+    statement = f"Showalter at the median bandwidth, by Bonferroni, against {name}"
+    yield _measured("figure-2b", statement, _PAIRED, estimate)
+    adaptive = {**gaussian, "bandwidth": "adaptive", "split_size": 20}
+    for experiment, (name, rival) in product(_JOURNAL, rivals.items()):
+        yield _measured(
+            experiment,
+            f"Adaptive Showalter, by our fuse rule, against {name}",
+            f"{_PAIRED}, over the cells where P and Q differ",
+            partial(_gain_off_the_null, first=adaptive, second=rival),
+        )
     for size in (50, 100, 200):
         estimate = partial(gain, first={"split_size": size}, second={"split_size": 20}, size=500)
         yield _measured(

@@ -90,6 +90,9 @@ def load_settings(folder: Path, overrides: Mapping[str, Any]) -> Settings:
     settings = validate(Settings, _merge(merged, overrides), "")
     require_known("repetitions", settings.repetitions, settings.experiments)
     require_known("only", settings.selected, settings.experiments)
+    earlier = settings.start_from
+    if earlier and earlier != settings.folder and not earlier.is_dir():
+        raise ValueError(f"start_from: there is no folder {earlier}")
     return settings
 
 

@@ -20,9 +20,6 @@ from specmmd._selection import FAMILIES, Family
 from specmmd.experiments.units import ALPHA, Permuted, Problem, Trial
 from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS
 
-# The number of permutations in the authors' scripts.
-_AS_PUBLISHED = 60
-
 
 def families() -> dict[str, Family]:
     """The kernels that settings can name: the built-in ones, and any subclass with a ``name``."""
@@ -47,7 +44,8 @@ class Spectral(Permuted):
     """The paper's test, adaptive over its ten λ.
 
     ``bandwidth`` is a multiple of the median heuristic, a fixed value if ``relative`` is false, or
-    ``adaptive`` for the paper's nine multiples together.
+    ``adaptive`` for the paper's nine multiples together. The as-published rule reads the first
+    ``as_published_resamples`` permutations; the authors' scripts have 60.
     """
 
     name = "spectral"
@@ -57,6 +55,7 @@ class Spectral(Permuted):
     bandwidth: PositiveFloat | Literal["adaptive"] = "adaptive"
     relative: bool = True
     split_size: int = Field(50, ge=2)
+    as_published_resamples: int = Field(60, ge=1)
 
     @model_validator(mode="after")
     def _adapt_around_the_median(self) -> Self:
@@ -78,7 +77,9 @@ class Spectral(Permuted):
         return len(_LAMBDAS) * (len(_BANDWIDTH_FACTORS) if self.bandwidth == "adaptive" else 1)
 
     def step(self, rule: str) -> float:
-        resamples = min(self.resamples, _AS_PUBLISHED) if rule == "as-published" else self.resamples
+        resamples = self.resamples
+        if rule == "as-published":
+            resamples = min(resamples, self.as_published_resamples)
         return (1 if rule == "fuse" else self._grid_size) / resamples
 
     def check(self, problem: Problem) -> None:
@@ -101,7 +102,7 @@ class Spectral(Permuted):
         return {
             "bonferroni": decisions.bonferroni_pvalue(grid),
             "fuse": decisions.fuse(grid).pvalue,
-            "as-published": as_published(_first(grid, _AS_PUBLISHED)),
+            "as-published": as_published(_first(grid, self.as_published_resamples)),
         }
 
 

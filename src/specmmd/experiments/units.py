@@ -55,7 +55,7 @@ class Unit(BaseModel):
 class Problem(Unit):
     """A pair of distributions to draw samples from.
 
-    ``level`` names the setting that sets the difficulty, which figures put on the x axis.
+    ``level`` names the numeric setting that sets the difficulty, for the x axis of figures.
 
     Examples
     --------
@@ -75,6 +75,12 @@ class Problem(Unit):
 
     size: int = Field(ge=4)
     total_size: int | None = None
+
+    @model_validator(mode="after")
+    def _have_a_numeric_level(self) -> Self:
+        if not isinstance(self.model_dump().get(self.level), int | float):
+            raise ValueError(f"level = {self.level!r} must name a numeric setting of {self.name}")
+        return self
 
     @model_validator(mode="after")
     def _leave_rows_for_both(self) -> Self:

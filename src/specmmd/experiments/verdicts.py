@@ -24,7 +24,8 @@ class Claim:
     """A statement about one experiment, and the range of a quantity in which it is true.
 
     With no range it is a plain measurement. ``refuted_outside`` replaces the range for refutation,
-    for a claim such as "at most α", whose edge is where an exact test sits.
+    for a claim such as "at most α", whose edge is where an exact test sits. The 95% interval
+    must then also reach into that range.
     """
 
     experiment: str
@@ -48,4 +49,5 @@ class Claim:
         if adjusted.high < least or adjusted.low > most:
             return "not reproduced"
         inside = self.holds_within[0] < plain.low and plain.high < self.holds_within[1]
-        return "reproduced" if inside else "inconclusive"
+        doubtful = plain.high < least or plain.low > most
+        return "reproduced" if inside and not doubtful else "inconclusive"
