@@ -18,7 +18,7 @@ endif
 
 figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),mnist))
 	$(RUN) snakemake --cores $(CORES) --nolock --rerun-incomplete --scheduler greedy \
-		--quiet rules host reason $(if $(PROFILE),--profile $(PROFILE)) $(FLAGS) \
+		$(if $(PROFILE),--profile $(PROFILE),--quiet rules host reason) $(FLAGS) \
 		$(if $(CONFIG),--configfile $(CONFIG)) \
 		--config preset=$(PRESET) $(if $(ONLY),only="$(ONLY)") $(SET)
 

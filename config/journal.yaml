@@ -23,8 +23,7 @@ experiments:
     guessed: B = 250, N = M = 200 and MMDAgg's collection
     repetitions: 200
     problems:
-      - &scale
-        name: gaussian-scale
+      - name: gaussian-scale
         size: 200
         dimension: [1, 10, 20, 50, 100]
         # 1, then 10^(0.005, 0.105, …, 0.505)
@@ -37,7 +36,7 @@ experiments:
     guessed: B = 250 and MMDAgg's collection
     repetitions: 200
     problems:
-      - &cauchy {name: cauchy-shift, size: 500, dimension: [1, 10, 20, 50], shift: *shifts}
+      - {name: cauchy-shift, size: 500, dimension: [1, 10, 20, 50], shift: *shifts}
     methods: *against-baselines
 
   von-mises-fisher:
@@ -61,12 +60,10 @@ experiments:
   split-size:
     title: How many rows to set aside
     notebook: split_size
-    guessed: B = 250, N = M = 200 for the Gaussians, and d = 20 for every problem
+    guessed: B = 250, N = M = 200 for the Gaussians, and these three problems in d = 20
     repetitions: 200
     problems:
       - {<<: *shift, dimension: 20}
-      - {<<: *scale, dimension: 20}
-      - {<<: *cauchy, dimension: 20}
       - {<<: *fisher, dimension: 20}
       - {<<: *watson, dimension: 20}
     methods:

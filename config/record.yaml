@@ -5,9 +5,9 @@ experiments:
     notebook: level_audit
     repetitions: 2000
     problems:
-      - {name: gaussian-shift, size: 200, shift: 0, dimension: [1, 10, 50]}
+      - {name: gaussian-shift, size: 200, shift: 0, dimension: [1, 10]}
     methods:
-      - &audited {name: spectral, bandwidth: [1, adaptive], split_size: [20, 50, 100], resamples: 60}
+      - &audited {name: spectral, bandwidth: [1, adaptive], split_size: [20, 50], resamples: 60}
       - {<<: *audited, resamples: 250, as_published_resamples: 250}
       - {<<: *audited, resamples: 1999, as_published_resamples: 1999, split_size: 20, where: {dimension: 1}}
 

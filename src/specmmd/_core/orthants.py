@@ -12,13 +12,16 @@ from specmmd._core.labelings import Labelings
 from specmmd._core.types import Array, Floats
 
 _CENTRES_PER_TASK = 256
+_VECTOR = 128
 _HASH = np.uint64(0x9E3779B97F4A7C15)
 
 
 def kolmogorov_smirnov(rows: Floats, labelings: Labelings) -> Statistics:
     """The classical statistic for one column, and Fasano and Franceschini's for more."""
     n, m = labelings.sizes
-    by_row = np.ascontiguousarray(labelings.members.T)
+    # Repeating labelings up to a whole number of vectors spares the loops a slow scalar tail.
+    padded = np.arange(-(-len(labelings) // _VECTOR) * _VECTOR) % len(labelings)
+    by_row = np.ascontiguousarray(labelings.members[padded].T)
     if rows.shape[1] == 1:
         order = np.argsort(rows[:, 0])
         gaps = _largest_gap_on_line(rows[order, 0], by_row[order], n)
@@ -31,7 +34,7 @@ def kolmogorov_smirnov(rows: Floats, labelings: Labelings) -> Statistics:
 
         parts = list(map_in_order(scan, range(0, len(rows), _CENTRES_PER_TASK)))
         gaps = np.max(parts, axis=0).mean(axis=0)
-    return Statistics(gaps[None] / (n * m), np.zeros(1))
+    return Statistics(gaps[None, : len(labelings)] / (n * m), np.zeros(1))
 
 
 @jit()
@@ -83,7 +86,13 @@ def _count_members(by_row: Array, rows: Array, small: Array, members: Floats) ->
     members[:] = 0
     for start in range(0, len(rows), 255):
         small[:] = 0
-        for i in rows[start : start + 255]:
+        run = rows[start : start + 255]
+        whole = len(run) - len(run) % 4
+        for i in range(0, whole, 4):
+            p, q, r, s = by_row[run[i]], by_row[run[i + 1]], by_row[run[i + 2]], by_row[run[i + 3]]
+            for b in range(len(small)):
+                small[b] += p[b] + q[b] + r[b] + s[b]
+        for i in run[whole:]:
             labels = by_row[i]
             for b in range(len(small)):
                 small[b] += labels[b]
