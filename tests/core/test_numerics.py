@@ -79,7 +79,11 @@ def test_spectral_statistic_under_every_labeling(n, m):
 
 
 @given(
-    seeds, st.integers(2, 14), st.integers(2, 14), st.sampled_from([2, 3, 6, 40, 70]), st.booleans()
+    seeds,
+    st.integers(2, 14),
+    st.integers(2, 14),
+    st.sampled_from([2, 2, 3, 6, 40, 70]),
+    st.booleans(),
 )
 def test_orthants_under_every_labeling(seed, n, m, dimension, tied):
     rows, labelings = labelled(seed, n, m, dimension)
@@ -91,7 +95,7 @@ def test_orthants_under_every_labeling(seed, n, m, dimension, tied):
 
 
 def test_orthant_counts_beyond_a_byte():
-    x = np.zeros((300, 2))
+    x = np.zeros((300, 3))
     rows, labelings = shuffle_and_label(np.vstack([x, x + 1]), 300, 1, np.random.default_rng(0))
     # Around the first sample's rows the gap is 1; around the second's, one orthant holds all.
     assert orthants.kolmogorov_smirnov(rows, labelings).values[0, 0] == 0.5
@@ -121,3 +125,13 @@ def test_scale_of_rows_that_the_subsample_misses():
     rows = np.zeros((40_000, 1))
     rows[7] = 3e-9
     assert Scales(rows, np.random.default_rng(0)).median("cityblock") == 3e-9
+
+
+@pytest.mark.parametrize("decimals", [1, 8])
+def test_the_sweep_in_the_plane_equals_the_general_scan(decimals):
+    rows, labelings = labelled(0, 150, 230, 2, count=200)
+    rows = rows.round(decimals)
+    swept, scanned = (
+        orthants.kolmogorov_smirnov(one, labelings).values for one in (rows, rows[:, [0, 1, 1]])
+    )
+    np.testing.assert_array_equal(swept, scanned)

@@ -6,6 +6,7 @@ With c of a set's t rows in a group of n out of ν, the two groups' shares of th
 
 import numpy as np
 
+from specmmd._core import quadrants
 from specmmd._core.decisions import Statistics
 from specmmd._core.execution import jit, map_in_order
 from specmmd._core.labelings import Labelings
@@ -25,6 +26,10 @@ def kolmogorov_smirnov(rows: Floats, labelings: Labelings) -> Statistics:
     if rows.shape[1] == 1:
         order = np.argsort(rows[:, 0])
         gaps = _largest_gap_on_line(rows[order, 0], by_row[order], n)
+    elif rows.shape[1] == 2:
+        blocks = np.split(by_row, len(padded) // _VECTOR, axis=1)
+        sweeps = map_in_order(lambda block: quadrants.largest_gaps(rows, block, n), blocks)
+        gaps = np.hstack(list(sweeps)).mean(axis=0)
     else:
         columns = np.ascontiguousarray(rows.T)
 
@@ -115,13 +120,15 @@ def _largest_gaps_in_orthants(
         sizes, ends = np.zeros(found, np.int64), np.zeros(found, np.int64)
         for i in range(total):
             sizes[orthant[i]] += 1
+        # An orthant this small cannot beat any labeling's record, however its rows are labelled.
+        negligible = largest.min() / (total - smaller)
+        if sizes.max() <= negligible:
+            continue
         for o in range(1, found):
             ends[o] = ends[o - 1] + sizes[o - 1]
         for i in range(total):
             order[ends[orthant[i]]] = i
             ends[orthant[i]] += 1
-        # An orthant this small cannot beat any labeling's record, however its rows are labelled.
-        negligible = largest.min() / (total - smaller)
         gaps[:] = 0
         for o in range(found):
             if sizes[o] > negligible:
