@@ -139,6 +139,7 @@ def test_frames_with_columns_in_another_order():
 
 
 @each_test
+@pytest.mark.filterwarnings("ignore:one kernel's MMD")
 def test_warns_at_the_callers_line_when_it_cannot_reject(test):
     with pytest.warns(UserWarning, match=r"p-value is 0\.1,.*n_resamples to 19") as caught:
         test(X, Y, n_resamples=9)

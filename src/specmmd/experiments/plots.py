@@ -36,7 +36,7 @@ def plot_power(
     x: str | None = None,
     panels: Sequence[str] | None = None,
     colour: Sequence[str] | None = None,
-    columns: int = 3,
+    columns: int | None = None,
     all_rules: bool = False,
     published: str | None = None,
     log_x: bool = False,
@@ -87,7 +87,7 @@ def plot_power(
     )
 
     parts = _split(table, panels)
-    columns = min(columns, len(parts))
+    columns = min(columns or (2 if len(parts) == 4 else 3), len(parts))
     rows = math.ceil(len(parts) / columns)
     width = max(3.3 * columns, 7.5)
     figure = Figure(figsize=(width, 2.6 * rows + 1.6), layout="constrained")
