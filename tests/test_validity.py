@@ -21,6 +21,7 @@ BONFERRONI = partial(
 )
 
 
+@pytest.mark.filterwarnings("ignore:one kernel's MMD")
 @pytest.mark.parametrize("null", NULLS)
 @pytest.mark.parametrize("test", [*ALL_TESTS, BONFERRONI])
 def test_level(test, null):

@@ -10,6 +10,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 import specmmd
+from specmmd._core.execution import _blas, map_in_order
 
 from support import ALL_TESTS
 
@@ -38,11 +39,17 @@ def test_callers_may_use_threads_and_blas_is_left_as_found():
     assert threadpool_info() == before
 
 
+def test_blas_is_serial_inside_the_pool(monkeypatch):
+    monkeypatch.setattr(numba, "get_num_threads", lambda: 2)
+    for libraries in map_in_order(lambda _: _blas().info(), range(4)):
+        assert all(library["num_threads"] == 1 for library in libraries)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="fork is unsafe elsewhere")
 def test_callers_may_fork():
     expected = pvalue(0)
     child = multiprocessing.get_context("fork").Process(
-        target=lambda: sys.exit(pvalue(0) != expected)
+        target=lambda: sys.exit(pvalue(0) != expected), daemon=True
     )
     child.start()
     child.join(60)

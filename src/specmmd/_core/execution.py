@@ -44,16 +44,28 @@ def map_in_order(
     if workers <= 1:
         yield from map(function, items)
         return
-    pool = ThreadPoolExecutor(workers)
-    try:
-        yield from pool.map(function, items)
-    finally:
-        pool.shutdown(cancel_futures=True)
+
+    def run(item: Item) -> Output:
+        with _blas_by_thread().limit(limits=1):
+            return function(item)
+
+    with serial_blas():
+        pool = ThreadPoolExecutor(workers)
+        try:
+            yield from pool.map(run, items)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _blas_by_thread() -> ThreadpoolController:
+    """Builds on OpenMP, conda's MKL among them, keep a separate limit for each thread."""
+    return _blas().select(threading_layer=["openmp", "intel", "gnu"])
 
 
 _limiting = threading.Lock()
@@ -62,8 +74,8 @@ _limiting = threading.Lock()
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Keep BLAS to one thread a call: its own threads would spin against the pool's."""
-    # The limit is process-wide, and only the thread that set it can lift it. So nested and
-    # concurrent calls leave it to the first.
+    # The limit is usually process-wide, and only the thread that set it can lift it. So
+    # nested and concurrent calls leave it to the first.
     if not _limiting.acquire(blocking=False):
         yield
         return
