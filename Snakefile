@@ -10,7 +10,7 @@ from specmmd.experiments.store import write_settings
 
 NOTEBOOKS = Path(workflow.basedir, "notebooks")
 # Figures and the report follow this code. Simulations follow their settings and versions alone.
-LIBRARY = sorted(Path(experiments.__file__).parent.glob("*.py"))
+LIBRARY = sorted(Path(experiments.__file__).parent.rglob("*.py"))
 TEMPLATE = Path(experiments.__file__).with_name("report.html")
 try:
     settings = load_settings(Path(workflow.basedir, "config"), config)

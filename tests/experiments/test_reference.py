@@ -21,6 +21,7 @@ def test_the_reference_is_the_paper_preset():
     assert stored.full_size
     assert stored.seed == current.seed
     assert Plan(stored).experiments == Plan(current).experiments
+    assert Plan(stored).measurements == Plan(current).measurements
 
 
 def test_every_claim_is_evaluated_once():

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {
+    "Measurement": "units",
     "Method": "units",
     "Problem": "units",
     "Results": "results",

@@ -15,8 +15,8 @@ def _simulate(folder: Path, job: str) -> None:
     from specmmd.experiments.store import read_settings
 
     settings = read_settings(folder)
-    for cell in Plan(settings).jobs[job]:
-        simulate(settings, cell)
+    for work in Plan(settings).jobs[job]:
+        simulate(settings, work)
 
 
 def _summarise(folder: Path) -> None:

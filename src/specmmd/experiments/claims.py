@@ -6,10 +6,13 @@ from collections import Counter
 import pandas as pd
 
 from specmmd.experiments import paper_claims, record_claims
+from specmmd.experiments.extension import claims as extension_claims
 from specmmd.experiments.results import Results
+from specmmd.experiments.theorems import claims as theory_claims
 from specmmd.experiments.verdicts import NotRunError
 
-_CLAIMS = (*paper_claims.CLAIMS, *record_claims.CLAIMS)
+_CLAIMS = (*paper_claims.CLAIMS, *record_claims.CLAIMS, *theory_claims.CLAIMS)
+_CLAIMS += extension_claims.CLAIMS
 _COLUMNS = ["kind", "experiment", "claim", "quantity", "published"]
 _COLUMNS += ["estimate", "low", "high", "verdict"]
 

@@ -1,4 +1,4 @@
-"""Estimates of differences in power, from rows of an experiment's outcomes."""
+"""Picking rows of an experiment's outcomes, and estimating differences in power from them."""
 
 from typing import Any
 
@@ -20,6 +20,21 @@ def rows_of(outcomes: pd.DataFrame, conditions: Conditions) -> pd.DataFrame:
     if not set(conditions) <= set(outcomes) or (rows := select(outcomes, **conditions)).empty:
         raise NotRunError("the experiment lacks a method or problem that this is about")
     return rows
+
+
+def readings(outcomes: pd.DataFrame, **conditions: Any) -> pd.DataFrame:
+    """The matching rows of an experiment that is made of measurements."""
+    if not set(conditions) <= set(outcomes) or (rows := select(outcomes, **conditions)).empty:
+        raise NotRunError("the experiment lacks a measurement that this is about")
+    return rows
+
+
+def reading(outcomes: pd.DataFrame, **conditions: Any) -> Array:
+    """One quantity of one measurement, in each repetition."""
+    rows = readings(outcomes, **conditions)
+    if len(rows) > 1:
+        raise NotRunError("several of the experiment's measurements fit its description")
+    return np.asarray(rows["values"].iloc[0])
 
 
 def decisions(outcomes: pd.DataFrame, conditions: Conditions) -> Array:

@@ -12,7 +12,7 @@ from specmmd._files import write_atomically
 from specmmd.experiments.plan import Plan
 from specmmd.experiments.results import Results, to_csv
 from specmmd.experiments.settings import Settings
-from specmmd.experiments.store import Outcomes, write_settings
+from specmmd.experiments.store import Outcomes, Readings, write_settings
 
 
 def save(folder: str | Path | None, name: str, table: pd.DataFrame, figure: Figure) -> Image.Image:
@@ -70,6 +70,9 @@ def publish(results: Results, target: Path) -> None:
                 path.unlink()
 
 
-def _stored(settings: Settings) -> list[Outcomes]:
-    cells = [cell for cells in Plan(settings).jobs.values() for cell in cells]
-    return [Outcomes(settings.folder, settings.seed, cell.problem) for cell in cells]
+def _stored(settings: Settings) -> list[Outcomes | Readings]:
+    plan, place = Plan(settings), (settings.folder, settings.seed)
+    return [
+        *(Outcomes(*place, cell.problem) for cell in plan.all_cells),
+        *(Readings(*place, series.measurement) for series in plan.all_series),
+    ]

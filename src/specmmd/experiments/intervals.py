@@ -1,4 +1,4 @@
-"""Confidence intervals for rates of rejection, and for comparisons between them.
+"""Confidence intervals for rates of rejection and means, and for comparisons between them.
 
 An `Estimate` gives its interval at any risk of missing, so that verdicts can adjust for how many
 there are.
@@ -10,6 +10,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from specmmd._core.types import Array
 
@@ -34,6 +35,22 @@ def wilson(share: float, trials: int, risk: float = 0.05) -> Interval:
 
 def rate(rejected: Array) -> Estimate:
     return lambda risk: wilson(float(rejected.mean()), len(rejected), risk)
+
+
+def mean(values: Array) -> Estimate:
+    """The mean of independent values, with Student's interval; a `rate` for truth values."""
+    if values.dtype == bool:
+        return rate(values)
+    centre = float(values.mean())
+    if len(values) < 2:
+        return lambda risk: Interval(centre, math.nan, math.nan)
+    error = float(values.std(ddof=1)) / math.sqrt(len(values))
+
+    def at(risk: float) -> Interval:
+        radius = float(stdtrit(len(values) - 1, 1 - risk / 2)) * error
+        return Interval(centre, centre - radius, centre + radius)
+
+    return at
 
 
 def paired(first: Array, second: Array) -> Estimate:

@@ -12,10 +12,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
-from specmmd.experiments import baseline_methods, files, problems, spectral_method  # noqa: F401
+from specmmd.experiments import catalogue  # noqa: F401
 from specmmd.experiments.mnist import Mnist
 from specmmd.experiments.settings import Settings, require_known, validate
-from specmmd.experiments.units import Method, Problem, Unit
+from specmmd.experiments.units import Measurement, Method, Problem, Unit
 
 Kind = TypeVar("Kind", bound=Unit)
 _LARGE = 1500
@@ -28,6 +28,14 @@ class Cell:
 
     problem: Problem
     wanted: dict[Method, int]
+
+
+@dataclass
+class Series:
+    """A measurement, with the number of repetitions wanted."""
+
+    measurement: Measurement
+    count: int
 
 
 def digest(*parts: object) -> str:
@@ -48,27 +56,33 @@ class Plan:
                 raise ValueError(f"plugins: there is no file {path}")
             _load_plugin(path.resolve())
         self.experiments = {name: self.cells(name) for name in settings.selected}
-        self.jobs: dict[str, list[Cell]] = {}
-        for cell in self._merged_cells():
-            self.jobs.setdefault(_series(cell.problem), []).append(cell)
+        self.measurements = {name: self.series(name) for name in settings.selected}
+        self.all_cells, self.all_series = self._merged_cells(), self._merged_series()
+        self.jobs: dict[str, list[Cell | Series]] = {}
+        everything: list[Cell | Series] = [*self.all_cells, *self.all_series]
+        for work in everything:
+            self.jobs.setdefault(_job(work), []).append(work)
 
-    def jobs_of(self, experiment: str) -> list[str]:
-        return sorted({_series(cell.problem) for cell in self.experiments[experiment]})
+    def jobs_of(self, name: str) -> list[str]:
+        return sorted({*map(_job, self.experiments[name]), *map(_job, self.measurements[name])})
 
     def fingerprint(self, job: str) -> str:
         """Changes whenever the job has something new to compute."""
-        work = [
-            (cell.problem.versioned_key, method.versioned_key, count)
-            for cell in self.jobs[job]
-            for method, count in cell.wanted.items()
-        ]
+        work: list[tuple[str, str, int]] = []
+        for part in self.jobs[job]:
+            if isinstance(part, Series):
+                work.append((part.measurement.versioned_key, "", part.count))
+            else:
+                key = part.problem.versioned_key
+                work += [(key, method.versioned_key, n) for method, n in part.wanted.items()]
         return digest(self.settings.seed, sorted(work))
 
     def figure_fingerprint(self, name: str) -> str:
         """Changes whenever the experiment's table or figure would."""
         settings = self.settings
         cells = [(cell.problem.key, list(cell.wanted.values())) for cell in self.experiments[name]]
-        return digest(settings.seed, settings.full_size, settings.experiments[name], cells)
+        counts = [series.count for series in self.measurements[name]]
+        return digest(settings.seed, settings.full_size, settings.experiments[name], cells, counts)
 
     def notebook(self, name: str, folder: Path) -> Path:
         return folder / f"{self.settings.experiments[name].notebook}.ipynb"
@@ -87,6 +101,21 @@ class Plan:
                 wanted[method] = max(count, wanted.get(method, 0))
         return list(merged.values())
 
+    def _merged_series(self) -> list[Series]:
+        every = (series for listed in self.measurements.values() for series in listed)
+        longest_last = sorted(every, key=lambda series: series.count)
+        return list({series.measurement.key: series for series in longest_last}.values())
+
+    def series(self, name: str) -> list[Series]:
+        found = {
+            measurement.key: Series(measurement, self._repetitions(name, large=False))
+            for index, entry in enumerate(self.settings.experiments[name].measurements)
+            for measurement in expand(
+                Measurement, entry, f"experiments.{name}.measurements.{index}"
+            )
+        }
+        return list(found.values())
+
     def cells(self, name: str) -> list[Cell]:
         settings, experiment = self.settings, self.settings.experiments[name]
         found = {}
@@ -101,14 +130,14 @@ class Plan:
             methods = expand(Method, {k: v for k, v in entry.items() if k != "where"}, where)
             for cell, method in product(cells, methods):
                 _check_pair(cell.problem, method, where)
-                cell.wanted[method] = self._repetitions(name, cell.problem)
+                cell.wanted[method] = self._repetitions(name, large=cell.problem.size >= _LARGE)
         return [cell for cell in found.values() if cell.wanted]
 
-    def _repetitions(self, name: str, problem: Problem) -> int:
+    def _repetitions(self, name: str, *, large: bool) -> int:
         settings = self.settings
         full = settings.experiments[name].repetitions
         count = settings.repetitions.get(name, full * settings.share)
-        if problem.size >= _LARGE:
+        if large:
             count *= settings.large_share
         return max(1, math.ceil(count - 1e-9))
 
@@ -169,7 +198,10 @@ def _check_pair(problem: Problem, method: Method, where: str) -> None:
         raise ValueError(f"{where}: on {problem.key}, {error}") from None
 
 
-def _series(problem: Problem) -> str:
-    """Cells that differ in their level alone make one job."""
+def _job(work: Cell | Series) -> str:
+    """Cells that differ in their level alone make one job, and so do measurements of one name."""
+    if isinstance(work, Series):
+        return slug(f"measure {work.measurement.name}")
+    problem = work.problem
     settings = problem.model_dump(exclude_defaults=True, exclude={problem.level})
     return slug(f"{problem.name} {' '.join(f'{key} {value}' for key, value in settings.items())}")

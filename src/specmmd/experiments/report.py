@@ -11,6 +11,8 @@ import yaml
 from specmmd._files import write_atomically
 from specmmd.experiments.store import read_record, read_settings
 
+_UNITS = {"problems", "methods", "measurements"}
+
 
 def write_report(folder: Path, output: Path, notebooks: Path) -> None:
     """Build the page. Links lead to the executed notebooks if the folder has them."""
@@ -23,7 +25,7 @@ def write_report(folder: Path, output: Path, notebooks: Path) -> None:
         notebook = folder / "notebooks" / f"{name}.ipynb"
         if not notebook.exists():
             notebook = notebooks / f"{experiment.notebook}.ipynb"
-        entries = experiment.model_dump(include={"problems", "methods"})
+        entries = experiment.model_dump(include=_UNITS, exclude_defaults=True)
         figures.append(
             {
                 "name": name,

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from specmmd.experiments.intervals import wilson
+from specmmd.experiments.intervals import mean, wilson
 from specmmd.experiments.plan import RULE_COLUMNS, Plan
 from specmmd.experiments.settings import require_known
-from specmmd.experiments.store import Outcomes, read_settings
+from specmmd.experiments.store import Outcomes, Readings, read_settings, rounded
 from specmmd.experiments.units import ALPHA
 
 
@@ -38,28 +38,48 @@ class Results:
         return self.settings.experiments[name].title
 
     def table(self, name: str) -> pd.DataFrame:
-        """A row for each problem, method and rule, with the power and its 95% Wilson interval."""
-        return self.outcomes(name).drop(columns="rejected")
+        """A row for each problem, method and rule, with the power and its 95% Wilson interval.
+
+        For measurements, a row for each of their quantities, with its mean and 95% interval.
+        """
+        return self.outcomes(name).iloc[:, :-1]
 
     def outcomes(self, name: str) -> pd.DataFrame:
-        """The table, and in ``rejected`` an array of each repetition's decision."""
+        """The table, and in ``rejected`` or ``values`` an array with each repetition's outcome."""
         require_known("experiment", [name], self.settings.experiments)
         if name not in self._outcomes:
-            self._outcomes[name] = self._read(name)
+            measured = self.settings.experiments[name].measurements
+            self._outcomes[name] = self._read_series(name) if measured else self._read_cells(name)
         return self._outcomes[name].copy()
 
-    def _read(self, name: str) -> pd.DataFrame:
+    def _require(self, path: Path, key: str, found: int, count: int) -> None:
+        if found < count:
+            raise ValueError(
+                f"{path} has {found} of {count} repetitions of {key}; delete "
+                f"{self.folder / 'outcomes' / '.done'} and run make figures to complete it"
+            )
+
+    def _read_series(self, name: str) -> pd.DataFrame:
+        settings, measures = [], []
+        for series in self._plan.series(name):
+            measurement, count = series.measurement, series.count
+            stored = Readings(self.folder, self.settings.seed, measurement)
+            self._require(stored.path, measurement.key, len(stored), count)
+            about = {"measurement": measurement.name, **measurement.model_dump(mode="json")}
+            for quantity, kept in stored.values.items():
+                values = np.array(kept[:count])
+                measures.append([quantity, count, *map(rounded, mean(values)(0.05)), values])
+                settings.append(about)
+        columns = ["quantity", "repetitions", "mean", "low", "high", "values"]
+        return pd.concat([_columns(settings), pd.DataFrame(measures, columns=columns)], axis=1)
+
+    def _read_cells(self, name: str) -> pd.DataFrame:
         problems, methods, measures = [], [], []
         for cell in self._plan.cells(name):
             problem = cell.problem
             stored = Outcomes(self.folder, self.settings.seed, problem)
             for method, count in cell.wanted.items():
-                if stored.count(method) < count:
-                    raise ValueError(
-                        f"{stored.path} has {stored.count(method)} of {count} repetitions of "
-                        f"{method.key}; delete {self.folder / 'outcomes' / '.done'} and run "
-                        "make figures to complete it"
-                    )
+                self._require(stored.path, method.key, stored.count(method), count)
                 for rule, pvalues in stored.of(method).items():
                     rejected = np.array(pvalues[:count]) <= ALPHA
                     interval = np.round(wilson(rejected.mean(), count), 4)

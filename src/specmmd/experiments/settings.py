@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import yaml
 from pydantic import (
@@ -14,6 +14,7 @@ from pydantic import (
     PositiveInt,
     StringConstraints,
     ValidationError,
+    model_validator,
 )
 
 from specmmd.experiments.mnist import Source
@@ -21,7 +22,7 @@ from specmmd.experiments.mnist import Source
 Model = TypeVar("Model", bound=BaseModel)
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 Share = Annotated[float, Field(gt=0)]
-Entries = Annotated[list[dict[str, Any]], Field(min_length=1)]
+Entries = list[dict[str, Any]]
 
 
 class _Strict(BaseModel):
@@ -29,14 +30,24 @@ class _Strict(BaseModel):
 
 
 class Experiment(_Strict):
-    """Every method on every problem. In an entry, a list of values stands for each in turn."""
+    """Every method on every problem, or else some measurements.
+
+    In an entry, a list of values stands for each in turn.
+    """
 
     title: str
     notebook: Name = "power_curves"
     guessed: str = ""
     repetitions: PositiveInt
-    problems: Entries
-    methods: Entries
+    problems: Entries = []
+    methods: Entries = []
+    measurements: Entries = []
+
+    @model_validator(mode="after")
+    def _be_of_one_kind(self) -> Self:
+        if not bool(self.problems) == bool(self.methods) != bool(self.measurements):
+            raise ValueError("give problems and methods, at least one of each, or measurements")
+        return self
 
 
 class Settings(_Strict):

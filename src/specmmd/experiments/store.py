@@ -1,20 +1,23 @@
-"""Stored outcomes: a file for each cell, with every repetition's p-values and their provenance."""
+"""Stored outcomes: a file for each cell or measurement, with each repetition and its provenance."""
 
 import gzip
 import json
 import platform
 import subprocess
 import zlib
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from specmmd._files import write_atomically
 from specmmd.experiments.plan import digest, slug
 from specmmd.experiments.settings import Settings, validate
-from specmmd.experiments.units import Method, Problem
+from specmmd.experiments.units import Measurement, Method, Problem, Unit
 
 FORMAT = 1
 _PACKAGES = ("specmmd", "numpy", "numba", "scipy")
@@ -56,9 +59,9 @@ def read_settings(folder: Path) -> Settings:
     return validate(Settings, {**read_record(path)["settings"], "results": folder}, "")
 
 
-def rounded(pvalue: float) -> float:
-    """Six significant digits, which tell apart the p-values of any practical B."""
-    return float(f"{pvalue:.6g}")
+def rounded(value: float) -> float:
+    """Six significant digits, which tell apart the p-values of any practical B. Truths stay."""
+    return bool(value) if isinstance(value, bool | np.bool_) else float(f"{value:.6g}")
 
 
 @cache
@@ -78,12 +81,15 @@ def environment() -> dict[str, Any]:
     }
 
 
+def _path(folder: Path, seed: int, unit: Unit) -> Path:
+    return folder / "outcomes" / f"{slug(unit.key)}-{digest(seed, unit.versioned_key)}.json.gz"
+
+
 class Outcomes:
     """One cell's p-values, by method, rule and repetition."""
 
     def __init__(self, folder: Path, seed: int, problem: Problem) -> None:
-        name = f"{slug(problem.key)}-{digest(seed, problem.versioned_key)}.json.gz"
-        self.path = folder / "outcomes" / name
+        self.path = _path(folder, seed, problem)
         self._identity = {"seed": seed, "problem": problem.versioned_key}
         record = read_record(self.path) if self.path.exists() else {}
         self._pvalues: dict[str, dict[str, list[float]]] = record.get("pvalues", {})
@@ -111,3 +117,36 @@ class Outcomes:
 
     def save(self) -> None:
         write_record(self.path, {**self._identity, "runs": self.runs, "pvalues": self._pvalues})
+
+
+class Readings:
+    """One measurement's values, by quantity and repetition."""
+
+    def __init__(self, folder: Path, seed: int, measurement: Measurement) -> None:
+        self.path = _path(folder, seed, measurement)
+        self._identity = {"seed": seed, "measurement": measurement.versioned_key}
+        record = read_record(self.path) if self.path.exists() else {}
+        self.values: dict[str, list[float]] = record.get("values", {})
+        self.runs: list[dict[str, Any]] = record.get("runs", [])
+
+    def __len__(self) -> int:
+        return min(map(len, self.values.values()), default=0)
+
+    def append(self, values: Mapping[str, float]) -> None:
+        if self.values and set(values) != set(self.values):
+            raise ValueError(
+                f"{self._identity['measurement']} gave {sorted(values)} after "
+                f"{sorted(self.values)}; keep its quantities the same, or raise its version"
+            )
+        for quantity, value in values.items():
+            self.values.setdefault(quantity, []).append(rounded(value))
+
+    def adopt(self, other: "Readings") -> bool:
+        """Take over ``other`` if it has run further, and say whether it has."""
+        ahead = len(other) > len(self)
+        if ahead:
+            self.values, self.runs = other.values, other.runs
+        return ahead
+
+    def save(self) -> None:
+        write_record(self.path, {**self._identity, "runs": self.runs, "values": self.values})

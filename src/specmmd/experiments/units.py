@@ -1,4 +1,4 @@
-"""Problems and methods: the two kinds of unit that an experiment crosses.
+"""The units of an experiment: problems crossed with methods, or measurements of their own.
 
 A unit is a frozen set of typed settings with one function. Defining a subclass with a ``name``
 makes it available to the configuration.
@@ -7,7 +7,7 @@ makes it available to the configuration.
 import hashlib
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -181,3 +181,30 @@ class Permuted(Method):
         checks.within_limit(sum(problem.sizes), checks.MAX_ROWS)
         with warnings.catch_warnings(action="ignore"):
             checks.resamples(self.resamples, problem.sizes, checks.MAX_ROWS)
+
+
+class Measurement(Unit):
+    """A random experiment that is not a test on two samples. Write ``measure``.
+
+    Tables give each quantity's mean over the repetitions; for a truth value that is a rate.
+    Verification excuses differences up to ``tolerance``, and passes over timings, which are the
+    quantities whose names start with "seconds".
+
+    Examples
+    --------
+    >>> class Extremes(Measurement):
+    ...     name = "extremes"
+    ...     size: int
+    ...     def measure(self, rng):
+    ...         largest = rng.normal(size=self.size).max()
+    ...         return {"largest": largest, "above 3": largest > 3}
+    >>> list(Extremes(size=100).measure(np.random.default_rng(0)))
+    ['largest', 'above 3']
+    """
+
+    registry: ClassVar[dict[str, type["Measurement"]]] = {}
+    tolerance: ClassVar[float] = 1e-9
+
+    @abstractmethod
+    def measure(self, rng: np.random.Generator) -> Mapping[str, float]:
+        """One repetition's finite numbers, under the same names each time, from ``rng`` alone."""

@@ -1,11 +1,13 @@
 """Checking stored results against the code: p-values by sample, tables and claims in full.
 
 Another processor may round a near-tie the other way. So a p-value may be off by up to two
-resamples, in at most one value plus one in a thousand. Anything more is a mismatch.
+resamples, in at most one value plus one in a thousand. Anything more is a mismatch, and so is a
+measured value that is off by more than its measurement's tolerance.
 """
 
 import csv
 import io
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import cycle, islice, zip_longest
@@ -16,11 +18,11 @@ import pandas as pd
 from tqdm import tqdm
 
 from specmmd.experiments.claims import claims_table
-from specmmd.experiments.plan import Cell, Plan
+from specmmd.experiments.plan import Cell, Plan, Series
 from specmmd.experiments.results import Results, to_csv
 from specmmd.experiments.settings import Settings
-from specmmd.experiments.simulate import run_repetition
-from specmmd.experiments.store import Outcomes, rounded
+from specmmd.experiments.simulate import run_measurement, run_repetition
+from specmmd.experiments.store import Outcomes, Readings, rounded
 
 _STEPS_ALLOWED = 2
 
@@ -31,6 +33,7 @@ class Findings:
 
     repetitions: int = 0
     pvalues: int = 0
+    values: int = 0
     tables: int = 0
     claims: int = 0
     mismatches: list[str] = field(default_factory=list)
@@ -43,14 +46,17 @@ class Findings:
         lines += [f"MISMATCH {mismatch}" for mismatch in self.mismatches]
         lines.append(
             f"Recomputed {self.pvalues:,} p-values from {self.repetitions} repetitions, "
-            f"{self.tables} tables and {self.claims} claims: {len(self.mismatches)} mismatches, "
-            f"{len(self.skipped)} cells skipped."
+            f"{self.values:,} measured values, {self.tables} tables and {self.claims} claims: "
+            f"{len(self.mismatches)} mismatches, {len(self.skipped)} cells skipped."
         )
         return "\n".join(lines)
 
 
 def verify(folder: Path, *, seed: int, samples: int, mnist_folder: Path | None = None) -> Findings:
-    """Recompute ``samples`` repetitions, spread evenly over the cells, and everything derived."""
+    """Recompute ``samples`` repetitions, spread evenly over the cells, and everything derived.
+
+    Half as many again are spread over the kinds of measurement, at least one for each.
+    """
     results, findings = Results(folder), Findings()
     for name in results.names:
         findings.tables += 1
@@ -62,11 +68,12 @@ def verify(folder: Path, *, seed: int, samples: int, mnist_folder: Path | None =
     settings = results.settings
     if mnist_folder is not None:
         settings = settings.model_copy(update={"mnist_folder": mnist_folder})
-    cells = [cell for cells in Plan(settings).jobs.values() for cell in cells]
+    plan = Plan(settings)
+    cells = plan.all_cells
     findings.skipped = {c.problem.key: why for c in cells if (why := c.problem.missing())}
     rng = np.random.default_rng(seed)
     order = [i for i in rng.permutation(len(cells)) if cells[i].problem.key not in findings.skipped]
-    if not order:
+    if cells and not order:
         findings.mismatches.append("no cell could be recomputed")
     chosen = [
         (cells[index], repetition)
@@ -75,6 +82,9 @@ def verify(folder: Path, *, seed: int, samples: int, mnist_folder: Path | None =
     ]
     for cell, repetition in tqdm(chosen, unit="repetition", disable=None, leave=False):
         _recompute(settings, cell, repetition, findings)
+    drawn = _draw_series(plan.all_series, samples // 2, rng)
+    for series in tqdm(drawn, unit="measurement", disable=None, leave=False):
+        _remeasure(settings, series, int(rng.integers(series.count)), findings)
     if len(findings.near_ties) > 1 + findings.pvalues // 1000:
         findings.mismatches += [f"{tie} (too many for rounding)" for tie in findings.near_ties]
         findings.near_ties = []
@@ -106,6 +116,29 @@ def _recompute(settings: Settings, cell: Cell, repetition: int, findings: Findin
                 near = abs(kept - found) <= _STEPS_ALLOWED * method.step(rule) + 1e-5
                 report = f"{where}, rule {rule}: stored {kept}, recomputed {found}"
                 (findings.near_ties if near else findings.mismatches).append(report)
+
+
+def _draw_series(every: list[Series], count: int, rng: np.random.Generator) -> list[Series]:
+    kinds: dict[str, list[Series]] = {}
+    for index in rng.permutation(len(every)):
+        kinds.setdefault(every[index].measurement.name, []).append(every[index])
+    turns = cycle([cycle(listed) for listed in kinds.values()])
+    return [next(kind) for kind in islice(turns, max(count, len(kinds)))]
+
+
+def _remeasure(settings: Settings, series: Series, repetition: int, findings: Findings) -> None:
+    measurement = series.measurement
+    stored = Readings(settings.folder, settings.seed, measurement).values
+    fresh = run_measurement(settings.seed, measurement, repetition)
+    where = f"{measurement.key}, repetition {repetition}"
+    if set(fresh) != set(stored):
+        findings.mismatches.append(f"{where}: the stored quantities are not {sorted(fresh)}")
+        return
+    for quantity in (name for name in fresh if not name.startswith("seconds")):
+        findings.values += 1
+        kept, found = stored[quantity][repetition], rounded(fresh[quantity])
+        if not math.isclose(kept, found, rel_tol=2e-5, abs_tol=measurement.tolerance):
+            findings.mismatches.append(f"{where}, {quantity}: stored {kept}, recomputed {found}")
 
 
 def _compare(path: Path, table: pd.DataFrame) -> list[str]:

@@ -1,0 +1,1 @@
+"""Experiments on our own additions, the pooled test and `compare`."""

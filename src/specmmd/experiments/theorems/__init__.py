@@ -1,0 +1,1 @@
+"""The paper's theorems as experiments: measurements, claims and figures."""

@@ -1,0 +1,1 @@
+"""Importing this registers the units of this package."""
