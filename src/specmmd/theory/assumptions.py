@@ -1,0 +1,35 @@
+"""The constants in the assumptions (A1)–(A4), and a regularizer of finite qualification."""
+
+import numpy as np
+
+from specmmd._core.types import Floats, Regularizer
+
+
+def constants(regularizer: Regularizer, level: float) -> dict[str, float]:
+    """The best constant in each assumption, over x = 0 and twelve decades around λ.
+
+    (A1) x g(x) ≤ C₁. (A2) λ g(x) ≤ C₂. (A3) x g(x) stays above a positive level from x = λ on.
+    (A4) (x + λ) g(x) ≥ C₄ > 0.
+    """
+    points = level * np.concatenate([[0.0], 10 ** (np.arange(-600, 601) / 100)])
+    values = regularizer(points, level)
+    return {
+        "A1": float((points * values).max()),
+        "A2": float(level * values.max()),
+        "A3": float((points * values)[points >= level].min()),
+        "A4": float(((points + level) * values).min()),
+    }
+
+
+def of_qualification(qualification: float) -> Regularizer:
+    """The regularizer with 1 − x g(x) = (λ/(x + λ))^(2ξ). At ξ = ½ it is Tikhonov's.
+
+    So (1 − x g(x)) x^(2φ) is within a constant of λ^(2φ) for φ up to ξ, and no further.
+    """
+
+    def regularizer(eigenvalues: Floats, level: float) -> Floats:
+        recovered = -np.expm1(-2 * qualification * np.log1p(eigenvalues / level))
+        at_zero = np.full(np.shape(eigenvalues), 2 * qualification / level)
+        return np.divide(recovered, eigenvalues, at_zero, where=eigenvalues > 0)
+
+    return regularizer

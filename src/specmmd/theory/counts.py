@@ -1,0 +1,82 @@
+"""The library's statistics from how many observations fall on each point.
+
+On a finite set the counts are sufficient, so the cost does not grow with the sample size.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from specmmd._core import ustatistic
+from specmmd._core.decisions import Statistics
+from specmmd._core.spectrum import Components
+from specmmd._core.types import Array, Floats
+
+_EPSILON = float(np.finfo(np.float64).eps)
+# Sums run over points and not over rows, so they round less than the library's.
+_ROUNDING = 16 * _EPSILON
+
+
+class Tallies(NamedTuple):
+    """The first group's counts under each labeling, the observed one first, and both groups'."""
+
+    first: Floats
+    pooled: Floats
+    sizes: tuple[int, int]
+
+    @classmethod
+    def permuted(cls, counts: Array, resamples: int, rng: np.random.Generator) -> Self:
+        """Permuting the labels draws the first group from the pool without replacement.
+
+        NumPy does that for pools of fewer than 10⁹ observations.
+        """
+        pooled, (n, m) = counts.sum(axis=0), counts.sum(axis=1).tolist()
+        others = [rng.multivariate_hypergeometric(pooled, n, resamples)] if resamples else []
+        return cls(np.vstack([counts[0], *others]).astype(float), pooled.astype(float), (n, m))
+
+
+def known_covariance(weights: Floats, x: Array, y: Array) -> Floats:
+    """U of the circle's kernel with ``weights`` for eigenvalues, for each row of counts.
+
+    The weights e_k give the estimate of MMD², and e_k g_λ(e_k) give η̂_λ with the true Σ.
+    """
+    n, m = (counts.sum(axis=-1, keepdims=True).astype(float) for counts in (x, y))
+    first, second = (np.fft.rfft(counts)[..., 1 : len(weights) + 1] for counts in (x, y))
+    within = (abs(first) ** 2 - n) / (n * (n - 1)) + (abs(second) ** 2 - m) / (m * (m - 1))
+    return (within - 2 * (first * second.conj()).real / (n * m)) @ (2 * weights)
+
+
+def mmd(gram: Floats, tallies: Tallies) -> Statistics:
+    """The unbiased estimate of MMD² under each labeling."""
+    first, pooled, sizes = tallies
+    product, diagonal = first @ gram, gram.diagonal()
+    own = first @ diagonal
+    within = np.einsum("ij,ij->i", product, first) - own
+    total = pooled @ gram @ pooled - pooled @ diagonal
+    values = ustatistic.from_sums(within, product @ pooled - own, total, sizes)
+    return Statistics(values[None], np.array([_ROUNDING * diagonal.max()]))
+
+
+def estimated_covariance(gram: Floats, z: Array, tallies: Tallies) -> Components:
+    """The terms of Theorem 3, with the covariance estimated from the counts ``z``."""
+    eigenvalues, features = _eigenfunctions(gram, z)
+    first, pooled, sizes = tallies
+    squared = features**2
+    totals = np.array([pooled @ features, pooled @ squared])
+    values = ustatistic.of_features(first @ features, first @ squared, totals, sizes)
+    terms = Statistics(values.T, _ROUNDING * totals[1] / sum(sizes))
+    return Components(eigenvalues, Statistics.stack([mmd(gram, tallies), terms]))
+
+
+def _eigenfunctions(gram: Floats, z: Array) -> tuple[Floats, Floats]:
+    """Equal rows of H K_ZZ H merge into one, weighted by the root of their number."""
+    occupied, size = np.flatnonzero(z), int(z.sum())
+    shares, roots = z[occupied] / size, np.sqrt(z[occupied])
+    cross = gram[:, occupied]
+    centred = cross[occupied] - shares @ cross[occupied]
+    centred -= (centred @ shares)[:, None]
+    values, vectors = np.linalg.eigh(roots[:, None] * centred * roots)
+    kept = values > 4 * size * _EPSILON * gram.diagonal().max()
+    coefficients = roots[:, None] * vectors[:, kept]
+    coefficients -= np.outer(shares, coefficients.sum(axis=0))
+    return values[kept] / (size - 1), cross @ (coefficients / np.sqrt(values[kept]))

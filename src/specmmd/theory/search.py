@@ -1,0 +1,59 @@
+"""Finding the sample size at which a test has a given power, from its rejections alone."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+ALPHA = 0.05
+POWER = 0.8
+Rejects = Callable[[int, np.random.Generator], bool]
+
+_STREAK = 3
+# About the reciprocal of the slope of power against log ν at 0.8, which is the efficient gain.
+_GAIN = 3.0
+_DELAY = 4
+
+
+def required_size(
+    rejects: Rejects,
+    rng: np.random.Generator,
+    *,
+    trials: int = 60,
+    least: int = 16,
+    most: float = 1e15,
+) -> float:
+    """One noisy estimate of the total sample size ν at which a test has power 0.8.
+
+    From ``least``, the size doubles after each acceptance until three draws in a row reject. Then
+    Robbins and Monro's iteration moves log ν up after an acceptance and a quarter as far down
+    after a rejection, in shrinking steps. No rate or formula enters.
+
+    Parameters
+    ----------
+    rejects
+        Given an even ν and ``rng``, it draws fresh samples and says whether the test rejects.
+    trials
+        The steps of the iteration. The error of log ν is about 1/√trials.
+    least, most
+        No size outside these is tried, and a test that needs more than ``most`` is an error.
+
+    Examples
+    --------
+    >>> def z_test(size, rng):
+    ...     return rng.normal(0.01 * size**0.5) > 1.645
+    >>> round(required_size(z_test, np.random.default_rng(0), trials=5000), -4)
+    60000.0
+    """
+
+    def trial(size: float) -> bool:
+        if size > most:
+            raise ValueError(f"the test does not reach power {POWER} with {most:g} observations")
+        return bool(rejects(2 * round(size / 2), rng))
+
+    size = float(least)
+    while not all(trial(size) for _ in range(_STREAK)):
+        size *= 2
+    for step in range(trials):
+        size = max(least, size * math.exp(_GAIN * (POWER - trial(size)) / (step + _DELAY)))
+    return size

@@ -1,0 +1,121 @@
+"""The shortcuts through counts, against the library on the same samples."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from specmmd import mmd_test, spectral_statistic, spectral_test
+from specmmd.regularizers import cutoff, showalter, tikhonov
+from specmmd.theory import Alternative, Circle, assumptions, counts, operators, thresholds, trials
+
+from support import binomial_range
+
+CIRCLE = Circle.polynomial(2, 24)
+LEVELS = np.array([1e-6, 1e-3, 0.07, 2])
+NULL = Alternative(CIRCLE, {})
+
+
+def draw(split_size=30):
+    """X, Y and Z of unequal sizes as counts and as rows, and the observed tallies."""
+    rng = np.random.default_rng(split_size)
+    p, q = Alternative(CIRCLE, {2: 0.3}).probabilities
+    tallied = rng.multinomial([70, 45, split_size], [p, q, (p + q) / 2])
+    rows = [np.repeat(CIRCLE.positions, row) for row in tallied]
+    return tallied, rows, counts.Tallies.permuted(tallied[:2], 0, rng)
+
+
+@pytest.mark.parametrize("split_size", [2, 9, 200])
+@pytest.mark.parametrize("regularizer", [tikhonov, showalter, cutoff])
+@pytest.mark.parametrize("kernel", [CIRCLE.kernel, *trials.default_kernels(CIRCLE)[::4]])
+def test_counts_give_the_librarys_statistic(kernel, regularizer, split_size):
+    tallied, rows, tallies = draw(split_size)
+    gram = kernel(CIRCLE.positions, CIRCLE.positions)
+    found = counts.estimated_covariance(gram, tallied[2], tallies).regularized(regularizer, LEVELS)
+    expected = spectral_statistic(*rows, kernel=kernel, regularizer=regularizer, lambdas=LEVELS)
+    np.testing.assert_allclose(found.values[:, 0], expected, rtol=1e-7, atol=1e-7)
+
+
+def test_fourier_coefficients_give_mmd_and_the_statistic_with_the_true_covariance():
+    (x, y, _), (first, second, _), _ = draw()
+    expected = mmd_test(first, second, kernel=CIRCLE.kernel, n_resamples=19, rng=0).statistic
+    assert counts.known_covariance(CIRCLE.eigenvalues, x, y) == pytest.approx(expected)
+    # With every point once in Z, the estimate is the true covariance times G/(G − 1).
+    scale = CIRCLE.points / (CIRCLE.points - 1)
+    (expected,) = scale * spectral_statistic(
+        first, second, CIRCLE.positions, kernel=CIRCLE.kernel, lambdas=[0.07 * scale]
+    )
+    weights = trials.weights(CIRCLE, showalter, 0.07)
+    assert counts.known_covariance(weights, x, y) == pytest.approx(expected)
+
+
+def test_rounding_stays_within_the_tolerance_at_a_huge_size():
+    rng = np.random.default_rng(0)
+    tallied = NULL.counts(10**8, rng)
+    found = counts.mmd(CIRCLE.gram, counts.Tallies.permuted(tallied, 0, rng))
+    exact = counts.known_covariance(CIRCLE.eigenvalues, *tallied)
+    assert abs(found.values[0, 0] - exact) < found.tolerance[0] < 1e-4 * abs(exact)
+
+
+def test_permuted_counts_have_the_librarys_permutation_distribution():
+    tallied, (x, y, _), _ = draw()
+    tallies = counts.Tallies.permuted(tallied[:2], 4000, np.random.default_rng(1))
+    library = mmd_test(x, y, kernel=CIRCLE.kernel, n_resamples=4000, rng=2).null_distribution
+    assert stats.ks_2samp(counts.mmd(CIRCLE.gram, tallies).values[0, 1:], library).pvalue > 1e-4
+
+
+def test_the_default_kernels_are_those_of_the_library_on_uniform_data():
+    grid = spectral_test(CIRCLE.positions[::2], CIRCLE.positions[1::2], rng=0).grid
+    chosen = list(dict.fromkeys(point.kernel.bandwidth for point in grid))
+    assert [kernel.bandwidth for kernel in trials.default_kernels(CIRCLE)] == pytest.approx(chosen)
+
+
+@pytest.mark.parametrize(
+    ("build", "draws"),
+    [
+        (lambda wave: trials.oracle(wave, None, 0.1), 1000),
+        (lambda wave: trials.oracle(wave, tikhonov, 0.1), 1000),
+        (lambda wave: trials.permutation(wave, showalter, 0.1), 1000),
+        (lambda wave: trials.defaults(wave, 19), 300),
+    ],
+)
+def test_trials_have_the_level_and_find_a_plain_difference(build, draws):
+    rng, rejects = np.random.default_rng(0), build(NULL)
+    low, high = binomial_range(draws, 0.05)
+    assert low <= sum(rejects(400, rng) for _ in range(draws)) <= high
+    assert build(Alternative(CIRCLE, {2: 0.5}))(2000, rng)
+
+
+def test_threshold_tests_use_the_theorems_constants_and_keep_the_level():
+    bound, rng = CIRCLE.gram.max(), np.random.default_rng(0)
+    n2 = np.sqrt(2 * sum((1 / (1 + 0.1 * k**2)) ** 2 for k in range(1, 12)))
+    for build, constant in [
+        (thresholds.mmd_test, 2 * 6**0.5 * bound),
+        (lambda wave: thresholds.oracle_test(wave, tikhonov, 0.1), 6 * 2**0.5 * 2 * n2),
+    ]:
+        null = build(NULL)
+        assert null.threshold(200) == pytest.approx(constant / 0.05**0.5 * (1 / 100 + 1 / 100))
+        assert sum(null.rejects(200, rng) for _ in range(200)) <= binomial_range(200, 0.05)[1]
+        assert build(Alternative(CIRCLE, {1: 0.5})).rejects(10_000, rng)
+
+
+def test_the_oracle_test_sets_aside_the_fewest_rows_that_theorem_4_allows():
+    bound, size = CIRCLE.gram.max(), thresholds.least_split_size(CIRCLE, 0.1)
+    reached = [140 * bound / s * np.log(48 * bound * s / 0.05) for s in (size, size - 1)]
+    assert reached[0] <= 0.1 < reached[1]
+    with pytest.raises(ValueError, match="Theorem 4 needs"):
+        thresholds.oracle_test(NULL, tikhonov, 2)
+
+
+def test_the_explicit_discrepancy_is_the_sum_over_the_spectrum():
+    wave = Alternative(CIRCLE, {1: 0.2, 3: 0.3})
+    pair = operators.Pair(*wave.probabilities, CIRCLE.features(CIRCLE.positions))
+    expected = 4 * (0.2**2 / (1 + 0.1) + 0.3**2 / (1 + 0.1 * 9))
+    assert pair.discrepancy(tikhonov, 0.1) == pytest.approx(expected)
+
+
+def test_qualification_one_half_is_tikhonov_and_the_cutoff_fails_a4():
+    points = np.array([0, 1e-9, 0.3, 50])
+    np.testing.assert_allclose(assumptions.of_qualification(0.5)(points, 0.1), 1 / (points + 0.1))
+    expected = {"A1": 1, "A2": 1, "A3": 0.5, "A4": 1}
+    assert assumptions.constants(tikhonov, 0.01) == pytest.approx(expected, rel=1e-5)
+    assert assumptions.constants(cutoff, 0.01) == pytest.approx({**expected, "A3": 1, "A4": 0})

@@ -1,0 +1,30 @@
+"""The boundary search, on tests whose power is known exactly."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from specmmd.theory import required_size
+
+
+@pytest.mark.parametrize("effect", [0.1, 1e-5])
+@pytest.mark.parametrize("freedom", [1, 100])
+def test_the_search_finds_the_size_of_a_chi_squared_test(effect, freedom):
+    critical, rng = stats.chi2.isf(0.05, freedom), np.random.default_rng(0)
+
+    def rejects(size, rng):
+        assert size % 2 == 0
+        return rng.noncentral_chisquare(freedom, size * effect**2) > critical
+
+    size = math.exp(np.mean([math.log(required_size(rejects, rng)) for _ in range(200)]))
+    # One search is off by about 0.06 in power, so their mean by 0.004.
+    assert stats.ncx2.sf(critical, freedom, size * effect**2) == pytest.approx(0.8, abs=0.02)
+
+
+def test_a_powerless_test_is_an_error_and_a_sure_one_needs_the_least():
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match="does not reach power"):
+        required_size(lambda size, rng: False, rng, most=1e6)
+    assert required_size(lambda size, rng: True, rng, least=20) == 20
