@@ -15,6 +15,7 @@ from specmmd.theory.search import Rejects
 
 Statistic = Literal["mmd", "tikhonov", "showalter"]
 SIZE, SEPARATION = "log10 size at k = ", "log10 separation at k = "
+AGAINST = "log10 size against "
 
 
 def regularizer_of(statistic: str) -> Regularizer | None:
@@ -167,5 +168,5 @@ class Hardest(Measurement):
         values = {"weakest signal": family.weakest_signal(*place, weights)}
         for name, member in members.items():
             size = required_size(trials.oracle(member, regularizer, level), rng, trials=self.trials)
-            values[f"log10 size against {name}"] = math.log10(size)
+            values[f"{AGAINST}{name}"] = math.log10(size)
         return values
