@@ -28,3 +28,13 @@ def test_a_powerless_test_is_an_error_and_a_sure_one_needs_the_least():
     with pytest.raises(ValueError, match="does not reach power"):
         required_size(lambda size, rng: False, rng, most=1e6)
     assert required_size(lambda size, rng: True, rng, least=20) == 20
+
+
+def test_three_early_rejections_by_chance_do_not_strand_the_search():
+    flukes = iter([True] * 3)
+
+    def rejects(size, rng):
+        return next(flukes, False) or rng.normal(1e-5 * size**0.5) > 1.645
+
+    exact = ((1.645 + stats.norm.ppf(0.8)) / 1e-5) ** 2
+    assert 0.5 < required_size(rejects, np.random.default_rng(0)) / exact < 2

@@ -27,14 +27,14 @@ def required_size(
 
     From ``least``, the size doubles after each acceptance until three draws in a row reject. Then
     Robbins and Monro's iteration moves log ν up after an acceptance and a quarter as far down
-    after a rejection, in shrinking steps. No rate or formula enters.
+    after a rejection, in steps that shrink with each rejection. No rate or formula enters.
 
     Parameters
     ----------
     rejects
         Given an even ν and ``rng``, it draws fresh samples and says whether the test rejects.
     trials
-        The steps of the iteration. The error of log ν is about 1/√trials.
+        About how many steps the iteration takes. The error of log ν is about 1/√trials.
     least, most
         No size outside these is tried, and a test that needs more than ``most`` is an error.
 
@@ -54,6 +54,10 @@ def required_size(
     size = float(least)
     while not all(trial(size) for _ in range(_STREAK)):
         size *= 2
-    for step in range(trials):
-        size = max(least, size * math.exp(_GAIN * (POWER - trial(size)) / (step + _DELAY)))
+    # Progress is counted in rejections, so that a streak by chance, far too early, is made good.
+    progress = 0.0
+    while progress < trials:
+        rejected = trial(size)
+        size = max(least, size * math.exp(_GAIN * (POWER - rejected) / (progress + _DELAY)))
+        progress += rejected / POWER
     return size
