@@ -11,7 +11,7 @@ from specmmd.experiments.simulate import simulate
 from specmmd.experiments.store import write_settings
 from specmmd.experiments.theorems import adaptation, boundaries, identities, set_aside
 from specmmd.experiments.theorems.claims import CLAIMS
-from specmmd.experiments.theorems.rate_claims import ORACLE
+from specmmd.experiments.theorems.curves import ORACLE
 
 from support import binomial_range
 

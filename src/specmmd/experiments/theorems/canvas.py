@@ -36,7 +36,7 @@ def finish(axes: Axes, title: str, **settings: Any) -> None:
     for label in (axes.xaxis.label, axes.yaxis.label):
         label.set_fontsize(9)
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(fontsize=7.5, frameon=False)
+        axes.legend(fontsize=7.5, edgecolor="0.85", labelspacing=0.3, handletextpad=0.4)
 
 
 def plain_ticks(axes: Axes, values: Iterable[float]) -> None:

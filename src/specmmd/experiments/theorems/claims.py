@@ -9,8 +9,7 @@ import pandas as pd
 from specmmd.experiments.comparisons import reading
 from specmmd.experiments.intervals import Estimate, paired
 from specmmd.experiments.theorems import identity_claims, rate_claims, tuning_claims
-from specmmd.experiments.theorems.identity_claims import level_claim, mean_of
-from specmmd.experiments.theorems.rate_claims import theory_claim
+from specmmd.experiments.theorems.statements import level_claim, mean_of, theory_claim
 from specmmd.experiments.units import ALPHA
 from specmmd.experiments.verdicts import POSITIVE, Claim
 

@@ -10,11 +10,12 @@ import pandas as pd
 from specmmd._core.types import Floats
 from specmmd.experiments.comparisons import readings
 from specmmd.experiments.intervals import Estimate
-from specmmd.experiments.theorems.boundaries import SEPARATION, SIZE
+from specmmd.experiments.theorems.boundaries import AGAINST, SEPARATION, SIZE
 from specmmd.experiments.theorems.fits import bootstrap, geometric_mean, series, slope
 from specmmd.experiments.verdicts import NotRunError
 from specmmd.theory import Circle, least_size, rates
 
+ORACLE, PERMUTATION = "oracle-boundary", "permutation-boundary"
 NAMES = {"mmd": "MMD", "tikhonov": "Tikhonov", "showalter": "Showalter", "cutoff": "Cutoff"}
 # More directions than the lower bound can use at any separation that is measured or drawn.
 _FINE = 2**13
@@ -129,3 +130,16 @@ def boundaries(outcomes: pd.DataFrame, measurement: str, **model: Any) -> dict[s
 
 def boundary(outcomes: pd.DataFrame, measurement: str, statistic: str, **model: Any) -> Curve:
     return boundaries(outcomes, measurement, statistic=statistic, **model)[statistic]
+
+
+def with_and_without_estimation(outcomes: pd.DataFrame, smoothness: float) -> list[Curve]:
+    kinds = (PERMUTATION, ORACLE)
+    return [boundary(outcomes, kind, "showalter", smoothness=smoothness) for kind in kinds]
+
+
+def rival_ratios(outcomes: pd.DataFrame, **conditions: Any) -> dict[str, Estimate]:
+    """The size needed against each rival, over that against the wave on the edge."""
+    rows = readings(outcomes, measurement="hardest", **conditions).set_index("quantity")["values"]
+    sizes = {name.removeprefix(AGAINST): row for name, row in rows.items() if AGAINST in name}
+    edge = sizes.pop("edge")
+    return {name: geometric_mean(row - edge) for name, row in sizes.items()}

@@ -42,7 +42,13 @@ def plot_introduction(outcomes: pd.DataFrame, title: str) -> Figure:
     ]:
         shown = trials.weights(wave.circle, regularizer, level)[frequencies - 1]
         weights.plot(frequencies, shown, "o-", color=colour, markersize=3.5, label=label)
-    canvas.finish(weights, "What each frequency counts for", xlabel="Frequency", ylabel="Weight")
+    canvas.finish(
+        weights,
+        "What each frequency counts for",
+        xlabel="Frequency",
+        ylabel="Weight",
+        ylim=(0, 1.4),
+    )
     _draw_tests(power, outcomes, "frequency")
     subject = f"How often it is found, with {outcomes['size'].iloc[0] // 2} points each"
     canvas.finish(power, subject, xlabel="Frequency", **POWER_AXIS)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,12 +10,11 @@ import pandas as pd
 
 from specmmd._core.types import Floats
 from specmmd.experiments.comparisons import reading, readings
-from specmmd.experiments.intervals import Estimate, Interval, mean, wilson
+from specmmd.experiments.intervals import Estimate, Interval, wilson
 from specmmd.experiments.theorems.curves import NAMES
 from specmmd.experiments.theorems.fits import geometric_mean
 from specmmd.experiments.theorems.identities import LEVELS
-from specmmd.experiments.theorems.rate_claims import Reader, theory_claim
-from specmmd.experiments.units import ALPHA
+from specmmd.experiments.theorems.statements import Reader, level_claim, mean_of, theory_claim
 from specmmd.experiments.verdicts import Claim
 
 _claim = partial(theory_claim, "identities")
@@ -37,10 +35,6 @@ def _log_error(errors: Floats) -> float:
     return math.log10(max(errors.max(), np.finfo(float).eps))
 
 
-def mean_of(**conditions: Any) -> Reader:
-    return lambda outcomes: mean(reading(outcomes, **conditions))
-
-
 def _share_of(batch: str, **conditions: Any) -> Reader:
     """A rate of which each repetition holds as many draws as the setting ``batch`` says."""
 
@@ -54,12 +48,6 @@ def _share_of(batch: str, **conditions: Any) -> Reader:
 
 def _ratio(**conditions: Any) -> Reader:
     return lambda outcomes: geometric_mean(reading(outcomes, **conditions))
-
-
-def level_claim(experiment: str, statement: str, estimate: Reader) -> Claim:
-    quantity = "rate of rejection; the interval must reach down to 0.05 and stay below 0.10"
-    claim = theory_claim(experiment, statement, quantity, estimate, (-math.inf, 2 * ALPHA))
-    return replace(claim, refuted_outside=(-math.inf, ALPHA))
 
 
 def _identities() -> Iterator[Claim]:

@@ -10,46 +10,32 @@ import pandas as pd
 
 from specmmd.experiments.comparisons import readings
 from specmmd.experiments.intervals import Estimate, Interval, across, independent
-from specmmd.experiments.theorems.boundaries import AGAINST
 from specmmd.experiments.theorems.curves import (
     NAMES,
+    ORACLE,
+    PERMUTATION,
     Curve,
     boundaries,
     boundary,
     in_theory,
     model_name,
     models,
+    rival_ratios,
 )
-from specmmd.experiments.theorems.fits import geometric_mean
-from specmmd.experiments.verdicts import POSITIVE, Claim, Range
+from specmmd.experiments.theorems.statements import Reader, exponent_claim, theory_claim
+from specmmd.experiments.verdicts import POSITIVE, Claim
 from specmmd.theory import rates
 
-ORACLE, PERMUTATION = "oracle-boundary", "permutation-boundary"
 _MODELS = [(2, 0.5), (2, 1), (2, 2), (1.5, 1), (3, 0.5), (4, 0.5)]
 _PERMUTED_MODELS = [(2, 0.5), (2, 1), (3, 0.5)]
 _REGULARIZED = ["tikhonov", "showalter"]
 _STATISTICS = ["mmd", *_REGULARIZED]
-Reader = Callable[[pd.DataFrame], Estimate]
 
 
-def theory_claim(
-    experiment: str, statement: str, quantity: str, estimate: Reader, within: Range | None = None
-) -> Claim:
-    return Claim(experiment, "theory", statement, quantity, estimate, within)
-
-
-def of_boundary(fit: Callable[[Curve], Estimate], *which: str, **model: Any) -> Reader:
-    measurement, statistic = which
+def _of_boundary(
+    fit: Callable[[Curve], Estimate], measurement: str, statistic: str, **model: Any
+) -> Reader:
     return lambda outcomes: fit(boundary(outcomes, measurement, statistic, **model))
-
-
-def exponent_claim(
-    experiment: str, subject: str, estimate: Reader, expected: float, margin: float
-) -> Claim:
-    statement = f"{subject}: Δ ≍ ν^r with r = {expected:.3f}".replace("-0.", "−0.")
-    within = expected - margin, expected + margin
-    quantity = f"fitted r; it must be within {margin}"
-    return theory_claim(experiment, statement, quantity, estimate, within)
 
 
 def _exponents(
@@ -57,7 +43,7 @@ def _exponents(
 ) -> Iterator[Claim]:
     for (decay, smoothness), statistic in product(pairs, statistics):
         model = {"decay": decay, "smoothness": smoothness}
-        estimate = of_boundary(Curve.exponent, measurement, statistic, **model)
+        estimate = _of_boundary(Curve.exponent, measurement, statistic, **model)
         subject = f"{NAMES[statistic]}, {model_name(**model)}"
         yield exponent_claim(experiment, subject, estimate, in_theory(statistic, **model), margin)
 
@@ -98,14 +84,6 @@ def _decades(experiment: str, measurement: str, least: int) -> Claim:
     estimate = _over_models(min, lambda curve, **_: [curve.decades()], measurement, _STATISTICS)
     statement = f"Each boundary in the safe range spans {least} decades of ν"
     return theory_claim(experiment, statement, "the shortest span", estimate, (least, math.inf))
-
-
-def rival_ratios(outcomes: pd.DataFrame, **conditions: Any) -> dict[str, Estimate]:
-    """The size needed against each rival, over that against the wave on the edge."""
-    rows = readings(outcomes, measurement="hardest", **conditions).set_index("quantity")["values"]
-    sizes = {name.removeprefix(AGAINST): row for name, row in rows.items() if AGAINST in name}
-    edge = sizes.pop("edge")
-    return {name: geometric_mean(row - edge) for name, row in sizes.items()}
 
 
 def _hardest_rival(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
@@ -160,18 +138,18 @@ def _exponential() -> Iterator[Claim]:
     name, rise = "exponential-rates", "rise of the line of (νΔ)² on log ν, over its mean"
     tests = {NAMES[statistic]: (ORACLE, statistic) for statistic in _REGULARIZED}
     for subject, which in {**tests, "Showalter, permuted": (PERMUTATION, "showalter")}.items():
-        statement, estimate = f"{subject}: (νΔ)² rises with log ν", of_boundary(Curve.rise, *which)
+        statement, estimate = f"{subject}: (νΔ)² rises with log ν", _of_boundary(Curve.rise, *which)
         yield theory_claim(
             name, statement, f"{rise}; it must exceed 0.25", estimate, (0.25, math.inf)
         )
     for subject, which in tests.items():
         quantity = "sag of a fitted parabola, over its rise; it must be within 0.1"
-        estimate = of_boundary(Curve.bend, *which)
+        estimate = _of_boundary(Curve.bend, *which)
         yield theory_claim(name, f"{subject}: the rise is linear", quantity, estimate, (-0.1, 0.1))
     statement = "With a kernel of finite rank, (νΔ)² is flat"
-    estimate = of_boundary(Curve.rise, "finite-rank-boundary", "showalter")
+    estimate = _of_boundary(Curve.rise, "finite-rank-boundary", "showalter")
     yield theory_claim(name, statement, f"{rise}; it must be within 0.25", estimate, (-0.25, 0.25))
-    estimate = of_boundary(Curve.exponent, ORACLE, "mmd", smoothness=1)
+    estimate = _of_boundary(Curve.exponent, ORACLE, "mmd", smoothness=1)
     yield exponent_claim(name, "MMD, θ = 1", estimate, rates.mmd_exponent(1), 0.03)
 
 

@@ -10,6 +10,8 @@ from specmmd.experiments.theorems import canvas
 from specmmd.experiments.theorems.canvas import BOUNDARY, COLOURS, GUIDE, PALETTE, THEORY
 from specmmd.experiments.theorems.curves import (
     NAMES,
+    ORACLE,
+    PERMUTATION,
     Curve,
     bound_at,
     boundaries,
@@ -17,8 +19,8 @@ from specmmd.experiments.theorems.curves import (
     in_theory,
     model_name,
     models,
+    rival_ratios,
 )
-from specmmd.experiments.theorems.rate_claims import ORACLE, PERMUTATION, rival_ratios
 from specmmd.theory import rates
 
 _KEY = "Points are measured; dashed lines have theory's slope; legends give r as fitted (in theory)"
@@ -39,8 +41,8 @@ def _draw_rivals(axes: Axes, outcomes: pd.DataFrame, smoothness: float) -> None:
         canvas.draw_estimates(axes, places, list(ratios.values()), colour, label, linestyle="")
         axes.set_xticks(range(len(ratios)), list(ratios), rotation=35, ha="right")
     axes.axhline(1, **GUIDE)
-    title = f"Rivals to the wave at k, {model_name(rows['decay'].iloc[0], smoothness)}"
-    canvas.finish(axes, title, ylabel="Size, over the edge wave's", ylim=(0, 1.25))
+    title = f"Rivals, {model_name(rows['decay'].iloc[0], smoothness)}"
+    canvas.finish(axes, title, ylabel="Size, over the edge wave's", ylim=(0, 1.5))
 
 
 def plot_polynomial(outcomes: pd.DataFrame, title: str) -> Figure:

@@ -7,13 +7,13 @@ from specmmd.experiments.intervals import Estimate
 from specmmd.experiments.theorems import ladders
 from specmmd.experiments.theorems.curves import (
     NAMES,
+    ORACLE,
     bound_at,
     boundaries,
     in_theory,
     model_name,
     models,
 )
-from specmmd.experiments.theorems.rate_claims import ORACLE
 
 
 def _text(estimate: Estimate, digits: int = 3) -> str:

@@ -10,15 +10,13 @@ import pandas as pd
 from specmmd.experiments.comparisons import reading
 from specmmd.experiments.intervals import Estimate, independent, mean
 from specmmd.experiments.theorems import ladders
-from specmmd.experiments.theorems.curves import Curve, boundary, model_name
+from specmmd.experiments.theorems.curves import Curve, model_name, with_and_without_estimation
 from specmmd.experiments.theorems.fits import bootstrap, series, slope
-from specmmd.experiments.theorems.rate_claims import (
-    ORACLE,
-    PERMUTATION,
+from specmmd.experiments.theorems.set_aside import POWER_AT
+from specmmd.experiments.theorems.statements import (
     exponent_claim,
     theory_claim,
 )
-from specmmd.experiments.theorems.set_aside import POWER_AT
 from specmmd.experiments.verdicts import MARGIN, POSITIVE, Claim
 from specmmd.theory import rates
 
@@ -76,11 +74,6 @@ def _error_exponent(outcomes: pd.DataFrame, quantity: str) -> Estimate:
     sizes, errors = series(outcomes, f"{quantity} error at s = ", frequency=16)
     large = sizes >= _LARGE_SPLIT
     return bootstrap(errors[:, large], lambda means: slope(np.log(sizes[large]), np.log(means)))
-
-
-def with_and_without_estimation(outcomes: pd.DataFrame, smoothness: float) -> list[Curve]:
-    kinds = (PERMUTATION, ORACLE)
-    return [boundary(outcomes, kind, "showalter", smoothness=smoothness) for kind in kinds]
 
 
 def _cost_of_estimation(outcomes: pd.DataFrame, smoothness: float) -> Estimate:

@@ -8,12 +8,16 @@ from matplotlib.figure import Figure
 from specmmd.experiments.comparisons import readings
 from specmmd.experiments.theorems import canvas, ladders
 from specmmd.experiments.theorems.adaptation import MULTIPLES
-from specmmd.experiments.theorems.canvas import BOUNDARY, GUIDE, PALETTE, POWER_AXIS, THEORY
-from specmmd.experiments.theorems.curves import Curve, model_name, models
+from specmmd.experiments.theorems.canvas import BOUNDARY, GUIDE, PALETTE, THEORY
+from specmmd.experiments.theorems.curves import (
+    PERMUTATION,
+    Curve,
+    model_name,
+    models,
+    with_and_without_estimation,
+)
 from specmmd.experiments.theorems.fits import series
-from specmmd.experiments.theorems.rate_claims import PERMUTATION
 from specmmd.experiments.theorems.set_aside import POWER_AT
-from specmmd.experiments.theorems.tuning_claims import with_and_without_estimation
 from specmmd.theory import rates
 
 
@@ -24,7 +28,14 @@ def plot_adaptation(outcomes: pd.DataFrame, title: str) -> Figure:
     sizes = np.array([ladder.best_size for ladder in singles])
     for ladder, size, colour in zip(singles, sizes, PALETTE[2:], strict=False):
         needed = ladders.crossing(ladder.powers.mean(axis=0))[:-1]
-        fixed.plot(MULTIPLES, needed, "o-", color=colour, markersize=3.5, label=f"ν ≈ {size:.1e}")
+        fixed.plot(
+            MULTIPLES,
+            needed,
+            "o-",
+            color=colour,
+            markersize=3.5,
+            label=f"ν ≈ 10^{np.log10(size):.1f}",
+        )
     canvas.finish(fixed, "Each fixed λ", xscale="log", xlabel="λ / e_k", ylabel="νΔ for power 0.8")
     canvas.plain_ticks(fixed, MULTIPLES)
     for rule, colour in zip(ladders.COMBINATIONS, PALETTE, strict=False):
@@ -56,7 +67,9 @@ def _draw_power(axes: Axes, outcomes: pd.DataFrame) -> None:
         mark = "" if rates.is_safe(**model) else " (θβ ≤ ½)"
         label = f"θ = {model['smoothness']:g}{mark}, ν = {rows['size'].iloc[0]:,}"
         canvas.draw_means(axes, *series(rows, POWER_AT), colour, label)
-    canvas.finish(axes, "Power against the split", xscale="log", xlabel="s / ν", **POWER_AXIS)
+    # Room above the curves for the legend.
+    axis = {"ylabel": "Power", "ylim": (-0.03, 1.35), "yticks": np.linspace(0, 1, 6)}
+    canvas.finish(axes, "Power against the split", xscale="log", xlabel="s / ν", **axis)
 
 
 def _draw_errors(axes: Axes, outcomes: pd.DataFrame, quantity: str, title: str) -> None:
@@ -76,6 +89,7 @@ def _draw_estimation(axes: list[Axes], outcomes: pd.DataFrame) -> None:
         canvas.draw_estimates(axes[1], estimated.frequencies, ratios, colour, label)
     labels = {"xlabel": "Frequency k", "ylabel": "Size, over the oracle's", "ylim": (1, None)}
     canvas.finish(axes[1], "The cost of estimating Σ, with s = ν/10", xscale="log", **labels)
+    canvas.plain_ticks(axes[1], [2**power for power in range(1, 7)])
     curves = with_and_without_estimation(outcomes, every[0]["smoothness"])
     for curve, colour, label in zip(curves, PALETTE, ["Estimated Σ", "True Σ"], strict=False):
         canvas.draw_boundary(axes[0], curve, colour, label, rates.optimal_exponent(**every[0]))
