@@ -15,6 +15,7 @@ ALL_TESTS = [
     specmmd.mmdfuse_test,
     specmmd.energy_test,
     specmmd.ks_test,
+    specmmd.pooled_test,
 ]
 
 

@@ -81,17 +81,22 @@ def test_a_sample_against_itself(test):
         (3.0, {}, "x is a float"),
         (sparse.csr_array(X), {}, r"x.toarray\(\)"),
         (X * 1e200, {}, "rescale"),
-        (np.broadcast_to(0.0, (10**9, 3)), {}, "max_rows=50,000.*raise max_rows"),
-        (X, {"max_rows": 99}, "100 rows together, above max_rows=99"),
+        (np.broadcast_to(0.0, (10**9, 3)), {}, "1,000,000,045 rows together, above"),
         (X, {"n_resamples": 0}, "n_resamples must be a whole number of at least 1"),
         (X, {"n_resamples": 99.5}, "n_resamples must be a whole number"),
-        (X, {"n_resamples": 10**9}, "lower n_resamples or raise max_rows"),
+        (X, {"n_resamples": 10**9}, "above the limit.*lower n_resamples"),
         (X, {"rng": -1}, "rng must be"),
     ],
 )
 def test_bad_samples(test, x, options, message):
     with pytest.raises(ValueError, match=message):
         test(x, Y, **options)
+
+
+@pytest.mark.parametrize("test", [test for test in ALL_TESTS if test is not specmmd.pooled_test])
+def test_quadratic_tests_have_a_limit_that_can_be_moved(test):
+    with pytest.raises(ValueError, match=r"above max_rows=99.*pooled_test, or raise max_rows"):
+        test(X, Y, max_rows=99)
 
 
 @pytest.mark.parametrize(

@@ -67,8 +67,12 @@ def within_limit(rows: int, max_rows: int) -> None:
     if rows > whole_number("max_rows", max_rows, 4):
         raise ValueError(
             f"the samples have {rows:,} rows together, above max_rows={max_rows:,}, and this "
-            "test's time grows with the square of the rows; subsample them or raise max_rows"
+            "test's time grows with the square of the rows; use pooled_test, or raise max_rows"
         )
+
+
+def resample_count(requested: int | None) -> int:
+    return whole_number("n_resamples", _DEFAULT_RESAMPLES if requested is None else requested, 1)
 
 
 def resamples(
@@ -84,29 +88,31 @@ def resamples(
     """
     if requested is None:
         requested = max(_DEFAULT_RESAMPLES, 40 * comparisons - 1)
-    count = whole_number("n_resamples", requested, 1)
+    count = resample_count(requested)
     most = max_rows * _LABELS_PER_ALLOWED_ROW // max(sum(sizes), 5000)
     if count > most:
         raise ValueError(
             f"n_resamples={count:,} is above the limit of {most:,} for {sum(sizes):,} rows and "
             f"max_rows={max_rows:,}; lower n_resamples or raise max_rows"
         )
-    if complaint := _too_coarse(sizes, count, comparisons):
+    n, m = sizes
+    # Swapping two groups of one size leaves every statistic as it is.
+    partitions = math.comb(n + m, min(n, m, 20)) // (2 if n == m else 1)
+    few_rows = f"{n} against {m} permuted rows", "collect more rows"
+    if complaint := too_coarse(partitions, count, *few_rows, comparisons):
         warnings.warn(complaint, stacklevel=stacklevel)
     return count
 
 
-def _too_coarse(sizes: tuple[int, int], n_resamples: int, comparisons: int) -> str:
-    n, m = sizes
-    # Swapping two groups of one size leaves every statistic as it is.
-    partitions = math.comb(n + m, min(n, m, 20)) // (2 if n == m else 1)
+def too_coarse(
+    partitions: float, n_resamples: int, cause: str, remedy: str, comparisons: int = 1
+) -> str:
+    """Why p ≤ 0.05 is out of reach, if it is. ``cause`` and ``remedy`` are for few partitions."""
     smallest = comparisons / min(partitions, n_resamples + 1)
     if smallest <= _USUAL_LEVEL:
         return ""
     needed = math.ceil(comparisons / _USUAL_LEVEL)
-    if partitions < needed:
-        cause, remedy = f"{n} against {m} permuted rows", "collect more rows"
-    else:
+    if partitions >= needed:
         cause, remedy = f"n_resamples={n_resamples}", f"raise n_resamples to {needed - 1} or more"
     if comparisons > 1:
         cause += f" and Bonferroni over {comparisons} statistics"

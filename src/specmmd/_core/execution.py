@@ -6,7 +6,7 @@ fork or call the library from several threads, which Numba's own ``prange`` does
 """
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -38,7 +38,7 @@ def jit(**options: Any) -> Callable[[Function], Function]:
 
 def map_in_order(
     function: Callable[[Item], Output], items: Sequence[Item], *, threaded: bool = True
-) -> Iterator[Output]:
+) -> Generator[Output, None, None]:
     """Yield ``function(item)`` for each item in turn, computed on Numba's number of threads."""
     workers = min(numba.get_num_threads(), len(items)) if threaded else 1
     if workers <= 1:

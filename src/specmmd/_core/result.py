@@ -11,7 +11,7 @@ from specmmd._core.types import Floats, Kernel
 class GridPoint(NamedTuple):
     """One statistic behind a result. Its p-value is not adjusted for the others."""
 
-    kernel: Kernel | None
+    kernel: Kernel | str | None
     regularization: float | None
     statistic: float
     pvalue: float
@@ -31,7 +31,8 @@ class Result:
         The statistic under each resample.
     grid
         A named tuple ``(kernel, regularization, statistic, pvalue)`` for each kernel and λ, ready
-        for ``pandas.DataFrame``. These p-values are not adjusted: report ``pvalue``.
+        for ``pandas.DataFrame``. These p-values are not adjusted: report ``pvalue``. The pooled
+        test gives normal scores, and words in place of a kernel for its other statistics.
     method
         The test and its main settings, in words.
     sizes
@@ -69,7 +70,7 @@ def summarise(
     sizes: Sequence[int],
     decision: Decision,
     grid: Statistics,
-    settings: Sequence[tuple[Kernel | None, float | None]],
+    settings: Sequence[tuple[Kernel | str | None, float | None]],
 ) -> Result:
     """Assemble a result from a grid, its kernel and λ at each point, and the decision on it."""
     points = tuple(

@@ -1,7 +1,7 @@
 """Turning users' samples into one checked array of pooled observations."""
 
 import numbers
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -20,37 +20,45 @@ def pool(
 
     With ``numeric`` false, observations that are not rows of numbers are kept as objects.
     """
-    sizes = [_size(name, sample, least) for name, sample in samples.items()]
+    sizes = sizes_of(samples, least)
     checks.within_limit(sum(sizes), max_rows)
-    _require_aligned(samples)
     if not numeric and not _are_vectors(list(samples.values())):
         items = (item for sample in samples.values() for item in _observations(sample))
         return np.fromiter(items, dtype=object, count=sum(sizes)), sizes
     arrays = {name: as_matrix(name, sample) for name, sample in samples.items()}
     checks.same_columns(arrays)
     rows = np.concatenate(list(arrays.values()))
-    spread = float((rows.max(axis=0) / 2 - rows.min(axis=0) / 2).max()) * 2
-    if spread and not _SPREADS[0] < spread < _SPREADS[1]:
-        raise ValueError(
-            f"the values of {' and '.join(samples)} span {spread:.3g}, outside "
-            f"{_SPREADS[0]:g} to {_SPREADS[1]:g}; rescale them by a common factor"
-        )
+    require_moderate(samples, rows)
     return rows, sizes
+
+
+def sizes_of(samples: Mapping[str, Any], least: int) -> list[int]:
+    sizes = [_size(name, sample, least) for name, sample in samples.items()]
+    _require_aligned(samples)
+    return sizes
 
 
 def as_matrix(name: str, sample: Any) -> Floats:
     """A sample as finite float64 rows; a 1-D sample is one column."""
+    array = as_view(name, sample).astype(np.float64, copy=False)
+    require_finite(name, array)
+    return array
+
+
+def as_view(name: str, sample: Any) -> Array:
+    """A sample as rows of numbers, which for an array neither copies nor reads it."""
     if np.ma.is_masked(sample):
         raise ValueError(f"{name} has masked values; drop or impute those rows")
     try:
         array = np.asarray(sample)
-        if array.dtype.kind not in "biufO":
+        if array.dtype.kind == "O":
+            array = array.astype(np.float64)
+        if array.dtype.kind not in "biuf":
             raise TypeError(f"its type is {array.dtype}")
-        array = array.astype(np.float64, copy=False)
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"{name} must be rows of real numbers, all of one length ({error}); convert it, "
-            "or pass a kernel function that takes such observations"
+            "pass a kernel function that takes such observations, or for tables use compare"
         ) from error
     if array.ndim == 1:
         array = array[:, None]
@@ -58,13 +66,25 @@ def as_matrix(name: str, sample: Any) -> Floats:
         raise ValueError(
             f"{name} has shape {array.shape}; reshape it to (rows, columns), with a column or more"
         )
-    if not np.isfinite(array).all():
-        row, column = np.argwhere(~np.isfinite(array))[0]
+    return array
+
+
+def require_finite(name: str, rows: Array, first_row: int = 0) -> None:
+    if not np.isfinite(rows).all():
+        row, column = np.argwhere(~np.isfinite(rows))[0]
         raise ValueError(
-            f"{name} has NaN or infinity, first in row {row}, column {column}; "
+            f"{name} has NaN or infinity, first in row {first_row + row}, column {column}; "
             "drop or impute those rows"
         )
-    return array
+
+
+def require_moderate(names: Iterable[str], rows: Floats) -> None:
+    spread = float((rows.max(axis=0) / 2 - rows.min(axis=0) / 2).max()) * 2
+    if spread and not _SPREADS[0] < spread < _SPREADS[1]:
+        raise ValueError(
+            f"the values of {' and '.join(names)} span {spread:.3g}, outside "
+            f"{_SPREADS[0]:g} to {_SPREADS[1]:g}; rescale them by a common factor"
+        )
 
 
 def _size(name: str, sample: Any, least: int) -> int:

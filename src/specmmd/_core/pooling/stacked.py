@@ -1,0 +1,60 @@
+"""Samples that are read a few rows at a time, so that memory-mapped ones are never copied."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from specmmd._core import checks, samples
+from specmmd._core.types import Array, Floats
+
+_BLOCK_ENTRIES = 2**19
+# Dealing rows into bins takes some 130 bytes a row.
+_MOST_ROWS = 100_000_000
+
+
+class Rows(Protocol):
+    """Numbered rows of numbers."""
+
+    columns: int
+
+    def take(self, numbers: Array) -> Floats: ...
+
+
+class Stacked:
+    """Checked samples, with their rows numbered as if they had been stacked."""
+
+    def __init__(self, named: Mapping[str, Any]) -> None:
+        self.sizes = samples.sizes_of(named, least=2)
+        if sum(self.sizes) > _MOST_ROWS:
+            raise ValueError(
+                f"the samples have {sum(self.sizes):,} rows together, above the limit of "
+                f"{_MOST_ROWS:,}; subsample them"
+            )
+        views = {name: samples.as_view(name, sample) for name, sample in named.items()}
+        checks.same_columns(views)
+        self._views = list(views.values())
+        self._starts = np.cumsum([0, *self.sizes])
+        self.columns: int = self._views[0].shape[1]
+        extremes = [self._extremes(name, view) for name, view in views.items()]
+        samples.require_moderate(views, np.concatenate(extremes))
+
+    def take(self, numbers: Array) -> Floats:
+        rows = np.empty((len(numbers), self.columns))
+        # In ascending order, a file is read forwards.
+        order = np.argsort(numbers)
+        ascending = numbers[order]
+        bounds = np.searchsorted(ascending, self._starts)
+        for index in np.flatnonzero(np.diff(bounds)):
+            run = slice(bounds[index], bounds[index + 1])
+            rows[order[run]] = self._views[index][ascending[run] - self._starts[index]]
+        return rows
+
+    def _extremes(self, name: str, view: Array) -> Floats:
+        step = max(1, _BLOCK_ENTRIES // self.columns)
+        least, most = np.full(self.columns, np.inf), np.full(self.columns, -np.inf)
+        for start in range(0, len(view), step):
+            block = view[start : start + step]
+            samples.require_finite(name, block, start)
+            least, most = np.minimum(least, block.min(axis=0)), np.maximum(most, block.max(axis=0))
+        return np.array([least, most], np.float64)

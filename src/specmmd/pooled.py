@@ -1,0 +1,91 @@
+"""The pooled test: our extension of the paper's, which sets no rows aside and scales linearly."""
+
+from typing import Any
+
+from specmmd._core import checks
+from specmmd._core.pooling.design import Design
+from specmmd._core.pooling.portfolio import Entry
+from specmmd._core.pooling.run import run
+from specmmd._core.pooling.stacked import Stacked
+from specmmd._core.result import Result, summarise
+from specmmd._core.types import Kernel, Seed
+from specmmd.kernels import Gaussian
+
+__all__ = ["pooled_test"]
+
+
+def pooled_test(
+    x: Any,
+    y: Any,
+    *more: Any,
+    strata: Any = None,
+    clusters: Any = None,
+    n_resamples: int | None = 999,
+    n_landmarks: int | None = None,
+    rng: Seed = None,
+) -> Result:
+    """Test whether two or more samples come from one distribution. Start with this test.
+
+    It combines spectral regularized statistics of Gaussian kernels, at all scales of the rows and
+    of their ranks, with rank statistics of single columns and pairs. Everything is learnt from the
+    pooled rows without their labels, so the permutation p-value is exact at any sample size. The
+    paper's theorems on power do not cover it. Time is linear in the rows, and memory-mapped arrays
+    are read piece by piece.
+
+    Parameters
+    ----------
+    x, y, *more
+        Rows are observations, and a 1-D array is one feature. They must be independent, apart
+        from what ``strata`` and ``clusters`` declare.
+    strata
+        A label for each row, in the order of the samples stacked, such as its batch or its pair.
+        Groups are compared within strata only.
+    clusters
+        A label for each row, such as its donor. A cluster lies in one group and one stratum, and
+        is permuted whole. Each counts alike, whatever its size.
+    n_resamples
+        The number of permutations B; the smallest p-value is 1/(B + 1).
+    n_landmarks
+        The rank of the kernels' approximation. More resolve finer structure, and fewer are
+        quicker. By default 128, rising to 512 at a million rows.
+    rng
+        A seed or a NumPy ``Generator``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> rng = np.random.default_rng(0)
+    >>> before = rng.normal(size=(40, 3))
+    >>> after = before + rng.normal(0.1, 0.1, size=(40, 3))
+    >>> pooled_test(before, after, rng=0).pvalue > 0.05
+    True
+    >>> pooled_test(before, after, strata=np.tile(np.arange(40), 2), rng=0).pvalue
+    0.001
+    """
+    others = {f"sample {number}": sample for number, sample in enumerate(more, 3)}
+    count = checks.resample_count(n_resamples)
+    generator = checks.generator(rng)
+    rows = Stacked({"x": x, "y": y, **others})
+    design = Design.of(rows.sizes, strata, clusters)
+    done = run(rows, design, count, n_landmarks, generator)
+    done.exchange.warn_if_coarse("rows" if clusters is None else "clusters", stacklevel=2)
+    declared = [
+        f"{len(codes):,} {name}"
+        for name, labels, codes in [
+            ("strata", strata, design.mixed()),
+            ("clusters", clusters, design.groups),
+        ]
+        if labels is not None
+    ]
+    method = f"Pooled test ({', '.join([f'{done.n_landmarks} landmarks', *declared])})"
+    settings = [(_describe(entry), entry.regularization) for entry in done.portfolio.entries]
+    return summarise(method, rows.sizes, done.decision, done.grid, settings)
+
+
+def _describe(entry: Entry) -> Kernel | str:
+    if entry.bandwidth is None:
+        return entry.family
+    kernel = Gaussian(entry.bandwidth)
+    if entry.regularization is None:
+        return f"one of the first {entry.rank} eigenfunctions of {kernel}"
+    return kernel if entry.family == "values" else f"{kernel} on normal scores"
