@@ -1,6 +1,7 @@
 """The baselines as experimental methods."""
 
-from typing import Literal, Self
+from collections.abc import Callable
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, model_validator
@@ -60,33 +61,29 @@ class _Collection(Permuted):
     kernel: KernelName | Literal["both"] = "both"
     resamples: PositiveInt = 500
 
-    def _families(self) -> list[type[specmmd.RadialKernel]]:
+    run: ClassVar[Callable[..., specmmd.Result]]
+    title: ClassVar[str]
+
+    @property
+    def label(self) -> str:
+        return self.title
+
+    def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
         names = ["gaussian", "laplace"] if self.kernel == "both" else [self.kernel]
-        return [families()[name] for name in names]
+        kernel = [families()[name] for name in names]
+        return type(self).run(x, y, kernel=kernel, n_resamples=self.resamples, rng=rng).pvalue
 
 
 class MmdAgg(_Collection):
     name = "mmdagg"
-
-    @property
-    def label(self) -> str:
-        return "MMDAgg"
-
-    def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
-        kernel, count = self._families(), self.resamples
-        return specmmd.mmdagg_test(x, y, kernel=kernel, n_resamples=count, rng=rng).pvalue
+    title = "MMDAgg"
+    run = specmmd.mmdagg_test
 
 
 class MmdFuse(_Collection):
     name = "mmdfuse"
-
-    @property
-    def label(self) -> str:
-        return "MMD-FUSE"
-
-    def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
-        kernel, count = self._families(), self.resamples
-        return specmmd.mmdfuse_test(x, y, kernel=kernel, n_resamples=count, rng=rng).pvalue
+    title = "MMD-FUSE"
+    run = specmmd.mmdfuse_test
 
 
 class MmdAggPowers(Permuted):

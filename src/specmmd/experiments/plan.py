@@ -203,5 +203,7 @@ def _job(work: Cell | Series) -> str:
     if isinstance(work, Series):
         return slug(f"measure {work.measurement.name}")
     problem = work.problem
-    settings = problem.model_dump(exclude_defaults=True, exclude={problem.level})
+    settings = problem.model_dump(
+        exclude_defaults=True, exclude={problem.level, *problem._in_one_job}
+    )
     return slug(f"{problem.name} {' '.join(f'{key} {value}' for key, value in settings.items())}")

@@ -72,6 +72,8 @@ class Problem(Unit):
 
     registry: ClassVar[dict[str, type["Problem"]]] = {}
     level: ClassVar[str] = "size"
+    # Settings other than the level whose cells share a job, to save starting a process for each.
+    _in_one_job: ClassVar[tuple[str, ...]] = ()
 
     size: int = Field(ge=4)
     total_size: int | None = None

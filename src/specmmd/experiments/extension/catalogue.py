@@ -1,1 +1,12 @@
 """Importing this registers the units of this package."""
+
+# ruff: noqa: F401
+from specmmd.experiments.extension import (
+    approximations,
+    designs,
+    methods,
+    rates,
+    real_tables,
+    synthetic,
+    variants,
+)
