@@ -1,4 +1,4 @@
-"""The boundary search, on tests whose power is known exactly."""
+"""The boundary search and the limiting boundary, on tests whose power is known."""
 
 import math
 
@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from specmmd.theory import required_size
+from specmmd.regularizers import showalter
+from specmmd.theory import Alternative, Circle, required_size, trials
+from specmmd.theory.limit import limiting_product
+
+from support import binomial_range
 
 
 @pytest.mark.parametrize("effect", [0.1, 1e-5])
@@ -38,3 +42,19 @@ def test_three_early_rejections_by_chance_do_not_strand_the_search():
 
     exact = ((1.645 + stats.norm.ppf(0.8)) / 1e-5) ** 2
     assert 0.5 < required_size(rejects, np.random.default_rng(0)) / exact < 2
+
+
+def test_the_limit_with_equal_weights_is_a_chi_squared_test():
+    product = limiting_product(np.ones(5), frequency=2)
+    # The second largest of 39 nulls is the null's quantile at a Beta(38, 2) variable.
+    criticals = stats.chi2.ppf(stats.beta.ppf(np.arange(0.5, 2000) / 2000, 38, 2), 10)
+    assert stats.ncx2.sf(criticals, 10, product).mean() == pytest.approx(0.8, abs=1e-3)
+
+
+@pytest.mark.parametrize("regularizer", [None, showalter])
+def test_the_oracle_test_has_power_08_at_the_limits_size(regularizer):
+    wave, rng = Alternative(Circle.polynomial(2, 16), {3: 0.001}), np.random.default_rng(0)
+    product = limiting_product(trials.weights(wave.circle, regularizer, 0.1), frequency=3)
+    rejects, size = trials.oracle(wave, regularizer, 0.1), round(product / wave.separation)
+    low, high = binomial_range(2000, 0.8)
+    assert low <= sum(rejects(size, rng) for _ in range(2000)) <= high

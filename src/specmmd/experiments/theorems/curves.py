@@ -36,9 +36,6 @@ class Curve(NamedTuple):
             raise NotRunError("a boundary needs two frequencies or more")
         return cls(frequencies, series(rows, SEPARATION)[1][0], sizes)
 
-    def last(self, count: int) -> Self:
-        return type(self)(*(field[..., -count:] for field in self))
-
     def estimate(self, summary: Callable[[Floats], Floats]) -> Estimate:
         return bootstrap(self.sizes, summary)
 

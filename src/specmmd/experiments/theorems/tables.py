@@ -1,10 +1,13 @@
 """Tables that the theory notebooks derive from their outcomes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from specmmd.experiments.intervals import Estimate
 from specmmd.experiments.theorems import ladders
+from specmmd.experiments.theorems.boundaries import regularizer_of
 from specmmd.experiments.theorems.curves import (
     NAMES,
     ORACLE,
@@ -14,6 +17,9 @@ from specmmd.experiments.theorems.curves import (
     model_name,
     models,
 )
+from specmmd.experiments.theorems.fits import slope
+from specmmd.theory import Alternative, Circle, trials
+from specmmd.theory.limit import limiting_product
 
 
 def _text(estimate: Estimate, digits: int = 3) -> str:
@@ -21,13 +27,25 @@ def _text(estimate: Estimate, digits: int = 3) -> str:
     return f"{value} ({low} to {high})"
 
 
+def _limiting_exponent(statistic: str, frequencies: Any, decay: float, smoothness: float) -> float:
+    """The oracle test's exponent over these waves, from its statistic's limiting distribution."""
+    points = []
+    for frequency in map(int, frequencies):
+        circle = Circle.polynomial(decay, 8 * frequency)
+        separation = Alternative.on_edge(circle, frequency, smoothness).separation
+        weights = trials.weights(circle, regularizer_of(statistic), circle.eigenvalue(frequency))
+        points.append((separation, limiting_product(weights, frequency) / separation))
+    return round(float(1 / slope(*np.log(points).T)), 3)
+
+
 def exponent_table(outcomes: pd.DataFrame, measurement: str) -> pd.DataFrame:
-    """Each exponent in theory and as fitted, to all the waves and to the three finest."""
+    """Each exponent in theory and as fitted, and the limit for these waves and for finer ones."""
     rows = {
         (model_name(**model), NAMES[statistic]): {
             "theory": round(in_theory(statistic, **model), 3),
             "fitted": _text(curve.exponent()),
-            "finest three": _text(curve.last(3).exponent()),
+            "limit": _limiting_exponent(statistic, curve.frequencies, **model),
+            "limit, k = 256 to 512": _limiting_exponent(statistic, [256, 512], **model),
             "decades of ν": round(curve.decades()(0.05).value, 1),
         }
         for model in models(outcomes, measurement)
