@@ -103,6 +103,8 @@ experiments:
       - {<<: *pooled, lowest: 4, highest: 4}
       - {<<: *pooled, lowest: 8, highest: 8}
       - {<<: *pooled, lowest: 16, highest: 16}
+      - {name: oracle-boundary, statistic: showalter, decay: 2, smoothness: 0.5, lowest: 2, highest: 16, steps: 4}
+      - {name: oracle-boundary, statistic: mmd, decay: 2, smoothness: 0.5, lowest: 2, highest: 8, steps: 4}
 
   kernel-families:
     title: "Open question: a continuum of bandwidths, and convex combinations, against a grid"

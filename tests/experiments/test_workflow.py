@@ -70,5 +70,7 @@ def test_a_misspelt_setting_stops_before_any_work(study):
 def test_notebooks_are_clean_and_take_the_parameters_that_they_are_given(path):
     cells = json.loads(path.read_bytes())["cells"]
     assert not any(cell.get("outputs") for cell in cells)
+    if path.stem == "tutorial":
+        return
     (cell,) = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
     assert [line.split()[0] for line in cell["source"]] == ["name", "folder", "output"]

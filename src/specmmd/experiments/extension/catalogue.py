@@ -4,6 +4,7 @@
 from specmmd.experiments.extension import (
     approximations,
     designs,
+    explanations,
     methods,
     rates,
     real_tables,

@@ -37,7 +37,7 @@ class Study(NamedTuple):
         return specmmd.pooled_test(x, y, *more, strata=strata, clusters=clusters, **options).pvalue
 
 
-def _split(rows: Array, *sizes: int) -> Study:
+def split(rows: Array, *sizes: int) -> Study:
     return Study(rows, np.repeat(np.arange(len(sizes)), sizes))
 
 
@@ -70,14 +70,14 @@ def pairs(rng: Generator, count: int = 40) -> Study:
 
 
 NULLS: dict[str, Callable[[Generator], Study]] = {
-    "continuous": lambda rng: _split(rng.normal(size=(70, 3)), 40, 30),
-    "tied": lambda rng: _split(rng.normal(size=(70, 2)).round(), 40, 30),
-    "binary": lambda rng: _split(rng.random((70, 4)) < 0.2, 40, 30),
-    "heavy-tailed": lambda rng: _split(rng.standard_cauchy((70, 3)) ** 3, 55, 15),
-    "500-columns": lambda rng: _split(rng.normal(size=(20, 500)), 12, 8),
-    "5-against-5000": lambda rng: _split(rng.normal(size=(5005, 1)).round(1), 5, 5000),
-    "binned-coprime": lambda rng: _split(rng.exponential(size=(3504, 3)), 2003, 1501),
-    "five-groups": lambda rng: _split(rng.normal(size=(80, 3)), 40, 20, 10, 7, 3),
+    "continuous": lambda rng: split(rng.normal(size=(70, 3)), 40, 30),
+    "tied": lambda rng: split(rng.normal(size=(70, 2)).round(), 40, 30),
+    "binary": lambda rng: split(rng.random((70, 4)) < 0.2, 40, 30),
+    "heavy-tailed": lambda rng: split(rng.standard_cauchy((70, 3)) ** 3, 55, 15),
+    "500-columns": lambda rng: split(rng.normal(size=(20, 500)), 12, 8),
+    "5-against-5000": lambda rng: split(rng.normal(size=(5005, 1)).round(1), 5, 5000),
+    "binned-coprime": lambda rng: split(rng.exponential(size=(3504, 3)), 2003, 1501),
+    "five-groups": lambda rng: split(rng.normal(size=(80, 3)), 40, 20, 10, 7, 3),
     "batches": lambda rng: batches(rng, scale=10),
     "binned-batches": lambda rng: batches(rng, scale=251),
     "donors": donors,
@@ -92,7 +92,7 @@ EFFECTS: dict[str, Callable[[Generator], Study]] = {
     "pairs": lambda rng: pairs(rng).moved([1, 0, 0]),
     "donors": lambda rng: donors(rng).moved([2.5, 0, 0]),
     "donors-in-batches": lambda rng: donors_in_batches(rng).moved([0, 2.5, 0]),
-    "five-groups": lambda rng: _split(rng.normal(size=(100, 3)), *[20] * 5).moved([1.2, 0, 0]),
+    "five-groups": lambda rng: split(rng.normal(size=(100, 3)), *[20] * 5).moved([1.2, 0, 0]),
 }
 
 
