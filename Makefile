@@ -23,7 +23,7 @@ figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),mnist))
 		--config preset=$(PRESET) $(if $(ONLY),only="$(ONLY)") $(SET)
 
 test: $(call extras,workflow dev)
-	$(RUN) pytest $(FLAGS)
+	$(RUN) pytest --numprocesses $(if $(filter all,$(CORES)),auto --maxprocesses 4,$(CORES)) $(FLAGS)
 
 lint: $(call extras,workflow dev)
 	$(RUN) ruff check .
@@ -40,8 +40,8 @@ verify: $(call extras,workflow $(if $(MNIST),mnist))
 reference: $(call extras,workflow)
 	$(RUN) specmmd.experiments publish results/paper results/reference
 
-benchmark: $(call extras,benchmark)
-	$(RUN) benchmarks.speed
+benchmark: $(call extras,workflow benchmark)
+	for name in $(or $(ONLY),speed scale tables peers); do $(RUN) benchmarks.$$name || exit; done
 
 lab: $(call extras,workflow lab)
 	$(RUN) jupyterlab $(FLAGS) notebooks

@@ -1,10 +1,6 @@
-"""Speed and memory, as ratios within one run. Use an idle machine: `make benchmark`."""
+"""The paper's test: speed and memory, as ratios within one run."""
 
 import platform
-import statistics
-import subprocess
-import sys
-import time
 import warnings
 from importlib.metadata import version
 
@@ -14,46 +10,16 @@ import numpy as np
 from hyppo.ksample import MMD
 
 import specmmd
+from benchmarks.timing import begin_table, in_a_new_process, python, seconds, show
 
 FIRST_TEST = "import specmmd; specmmd.spectral_test(range(50), range(10, 60), rng=0)"
-# Linux hands the parent's peak on to a child's getrusage, so /proc is preferred where it exists.
-LARGE_TEST = """
-import pathlib, resource, time, numpy, specmmd
-x, y = numpy.random.default_rng(0).normal(size=(2, 20_000, 10))
-start = time.perf_counter()
-specmmd.spectral_test(x, y, rng=0)
-status = pathlib.Path("/proc/self/status")
-if status.exists():
-    peak = 1024 * int(status.read_text().split("VmHWM:")[1].split()[0])
-else:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(time.perf_counter() - start, peak / 2**30)
-"""
-
-
-def seconds(call, runs=5):
-    """The median time of a call that has been warmed up."""
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-def python(code):
-    return subprocess.check_output([sys.executable, "-c", code], text=True)
-
-
-def show(what, target, measured):
-    print(f"| {what} | {target} | {measured} |", flush=True)
 
 
 def main():
     warnings.filterwarnings("ignore", "The number of replications is low")
     packages = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "hyppo", "dcor"))
-    print(f"{platform.machine()}, {numba.get_num_threads()} threads; {packages}\n")
-    print("| Measurement | Target | Result |\n|---|---|---|")
+    print(f"{platform.machine()}, {numba.get_num_threads()} threads; {packages}")
+    begin_table()
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(2, 2000, 10))
     small = x[:500], y[:500]
@@ -86,13 +52,14 @@ def main():
             f"{theirs / ours:,.0f}× ({ours:.3f} s, {theirs:.1f} s)",
         )
 
-    elapsed, peak = map(float, python(LARGE_TEST).split())
+    setup = "x, y = numpy.random.default_rng(0).normal(size=(2, 20_000, 10))"
+    elapsed, peak = in_a_new_process(setup, "specmmd.spectral_test(x, y, rng=0)")
     show(
         "`spectral_test`, N = M = 20,000, peak memory",
         "< 2 GiB",
         f"{peak:.2f} GiB ({elapsed:.0f} s)",
     )
-    first = seconds(lambda: python(FIRST_TEST), runs=3)
+    first = seconds(lambda: python("-c", FIRST_TEST), runs=3)
     show("Start Python, import and run a first small test", "< 3 s", f"{first:.2f} s")
 
 

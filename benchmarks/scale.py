@@ -1,0 +1,60 @@
+"""The pooled test on many rows: time, memory, power and resolution."""
+
+import numpy as np
+
+import specmmd
+from benchmarks.timing import begin_table, in_a_new_process, seconds, show
+from specmmd.experiments.extension.synthetic import ripple
+
+
+def time_and_memory(n, m, columns):
+    setup = (
+        "rng = numpy.random.default_rng(0)\n"
+        f"x, y = rng.normal(size=({n}, {columns})), rng.normal(size=({m}, {columns}))"
+    )
+    return in_a_new_process(setup, "specmmd.pooled_test(x, y, rng=0)")
+
+
+def found(pvalues):
+    return f"{np.sum(np.array(pvalues) <= 0.05)} of {len(pvalues)}"
+
+
+def main():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 200, 10))
+    specmmd.pooled_test(x, y)
+    begin_table()
+    small = seconds(lambda: specmmd.pooled_test(x, y, rng=0), runs=15)
+    show("200 against 200 × 10", "≤ 0.15 s", f"{small:.3f} s")
+    for n, m, columns, target in [
+        (7000, 93_000, 79, "≤ 15 s"),
+        (5000, 5000, 768, "≤ 15 s"),
+        (50_000, 50_000, 10, ""),
+        (500_000, 500_000, 10, "≤ 20 s, 2 GiB, 12× the row above"),
+        (5_000_000, 5_000_000, 10, "≤ 12× the row above"),
+    ]:
+        elapsed, peak = time_and_memory(n, m, columns)
+        show(f"{n:,} against {m:,} × {columns}", target, f"{elapsed:.1f} s, {peak:.2f} GiB")
+
+    whole, part = [], []
+    for _ in range(5):
+        x, y = rng.normal(size=(2, 500_000, 10))
+        y[:, 0] += 0.012
+        whole.append(specmmd.pooled_test(x, y, rng=rng).pvalue)
+        part.append(specmmd.pooled_test(x[:5000], y[:5000], rng=rng).pvalue)
+    what = "A shift of 0.012 in 1 of 10 columns, with a million rows and with 10,000 of them"
+    show(what, "found, missed", f"found in {found(whole)}, and in {found(part)}")
+
+    print("\nDensities 1 ± 0.1 cos(2πkx) on [0, 1]: rejections in 4 trials\n")
+    cycles = (30, 100, 300, 1000, 3000, 10_000)
+    print(f"| Rows a side | {' | '.join(f'k = {k:,}' for k in cycles)} |\n{'|---' * 7}|")
+    for size in (10_000, 100_000, 500_000):
+        cells = []
+        for k in cycles:
+            draws = ([ripple(rng, size, k, a) for a in (0.1, -0.1)] for _ in range(4))
+            cells.append(sum(specmmd.pooled_test(*pair, rng=rng).pvalue <= 0.05 for pair in draws))
+        print(f"| {size:,} | {' | '.join(map(str, cells))} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
