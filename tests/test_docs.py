@@ -1,5 +1,6 @@
 """The examples in the manual run as they stand."""
 
+import json
 import re
 
 from support import ROOT, code_blocks
@@ -10,12 +11,27 @@ def test_library_page(capsys):
     assert capsys.readouterr().out.count("p-value") == 5
 
 
-def test_readme_example_prints_what_it_shows(capsys):
-    exec(code_blocks("README.md", "python")[0], {})
-    assert capsys.readouterr().out == code_blocks("README.md", "text")[0]
+def test_pooled_page(capsys):
+    exec("\n".join(code_blocks("docs/pooled.md", "python")), {})
+    assert "4 strata" in capsys.readouterr().out
+
+
+def test_readme_examples_print_what_they_show(capsys):
+    for code, shown in zip(
+        *(code_blocks("README.md", kind) for kind in ("python", "text")), strict=True
+    ):
+        exec(code, {})
+        assert capsys.readouterr().out == shown
 
 
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_tutorial():
+    cells = json.loads((ROOT / "notebooks" / "tutorial.ipynb").read_bytes())["cells"]
+    names = {}
+    exec("\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code"), names)
+    assert names["wrong"].pvalue <= 0.05 < names["right"].pvalue
