@@ -7,25 +7,27 @@ dependencies:
   - make
   - pip
   # The library
+  - jinja2
+  - matplotlib-base>=3.10
   - numba>=0.61
   - numpy>=2.0
+  - pandas>=2.2
+  - pyarrow>=15
+  - scipy>=1.15
   - threadpoolctl>=3.2
+  - tqdm
   # The workflow
   - ipykernel
-  - jinja2
   - jupyterlab
-  - matplotlib-base>=3.10
-  - pandas>=2.2
   - pillow
   - pydantic>=2.7
   - pyyaml
-  - scipy>=1.15
-  - tqdm
+  - scikit-learn>=1.4
   # All of MNIST, without the CUDA build that PyPI's torchvision brings
   - pytorch-cpu
   - torchvision=*=cpu*
   # Snakemake is not on conda-forge, so pip adds it and whatever else is still missing.
   - pip:
-      - --editable .[workflow,dev,benchmark]
+      - --editable .[workflow,dev]
 variables:
   SPECMMD_PYTHON: python

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from specmmd._core.result import Result
     from specmmd.baselines import energy_test, ks_test, mmd_test, mmdagg_test, mmdfuse_test
+    from specmmd.comparison import Comparison, compare
     from specmmd.kernels import Gaussian, Laplace, Mixture, Precomputed, RadialKernel
     from specmmd.pooled import pooled_test
     from specmmd.spectral import spectral_statistic, spectral_test
@@ -16,12 +17,14 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Comparison",
     "Gaussian",
     "Laplace",
     "Mixture",
     "Precomputed",
     "RadialKernel",
     "Result",
+    "compare",
     "energy_test",
     "ks_test",
     "mmd_test",
@@ -34,6 +37,7 @@ __all__ = [
 _HOMES = {
     "_core.result": ["Result"],
     "baselines": ["energy_test", "ks_test", "mmd_test", "mmdagg_test", "mmdfuse_test"],
+    "comparison": ["Comparison", "compare"],
     "kernels": ["Gaussian", "Laplace", "Mixture", "Precomputed", "RadialKernel"],
     "pooled": ["pooled_test"],
     "regularizers": [],

@@ -1,11 +1,13 @@
 """The pooled test: our extension of the paper's, which sets no rows aside and scales linearly."""
 
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 from specmmd._core import checks
 from specmmd._core.pooling.design import Design
 from specmmd._core.pooling.portfolio import Entry
-from specmmd._core.pooling.run import run
+from specmmd._core.pooling.run import Run, run
 from specmmd._core.pooling.stacked import Stacked
 from specmmd._core.result import Result, summarise
 from specmmd._core.types import Kernel, Seed
@@ -68,18 +70,19 @@ def pooled_test(
     rows = Stacked({"x": x, "y": y, **others})
     design = Design.of(rows.sizes, strata, clusters)
     done = run(rows, design, count, n_landmarks, generator)
-    done.exchange.warn_if_coarse("rows" if clusters is None else "clusters", stacklevel=2)
-    declared = [
-        f"{len(codes):,} {name}"
-        for name, labels, codes in [
-            ("strata", strata, design.mixed()),
-            ("clusters", clusters, design.groups),
-        ]
-        if labels is not None
-    ]
-    method = f"Pooled test ({', '.join([f'{done.n_landmarks} landmarks', *declared])})"
+    if complaint := done.exchange.too_coarse("rows" if clusters is None else "clusters"):
+        warnings.warn(complaint, stacklevel=2)
+    return _result(done, design, rows.sizes)
+
+
+def _result(done: Run, design: Design, sizes: Sequence[int]) -> Result:
+    about = [f"{done.n_landmarks} landmarks"]
+    if design.strata.any():
+        about.append(f"{design.strata.max() + 1:,} strata")
+    if len(design.groups) < len(design.subjects):
+        about.append(f"{len(design.groups):,} clusters")
     settings = [(_describe(entry), entry.regularization) for entry in done.portfolio.entries]
-    return summarise(method, rows.sizes, done.decision, done.grid, settings)
+    return summarise(f"Pooled test ({', '.join(about)})", sizes, done.decision, done.grid, settings)
 
 
 def _describe(entry: Entry) -> Kernel | str:

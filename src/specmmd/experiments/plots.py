@@ -11,24 +11,21 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
+from specmmd._present.style import COLOURS, STYLE
 from specmmd.experiments.captions import caption, describe, heading
 from specmmd.experiments.published import HAGRASS, PUBLISHED, SCHRAB
 from specmmd.experiments.results import select
 from specmmd.experiments.units import ALPHA, Problem
 
-# Okabe and Ito's colours, which readers with a colour deficiency can tell apart.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
-_COLOURS += ["#882255", "#999933", "#332288"]
 _RULES = {"bonferroni": ("o", ", Bonferroni"), "fuse": ("s", ", fuse"), "single": ("^", "")}
 _INVALID: Any = {"linestyle": (0, (4, 2)), "linewidth": 0.9, "alpha": 0.75}
 _LEVEL: Any = {"color": "0.35", "linestyle": ":", "linewidth": 1}
 _FLAT: Any = {"linestyle": "-.", "linewidth": 0.9}
 _SOURCES = {SCHRAB: "x", HAGRASS: "+"}
-_STYLE: Any = {"font.size": 9, "axes.titlesize": 9, "text.parse_math": False}
 Legend = dict[str, Any]
 
 
-@mpl.rc_context(_STYLE)
+@mpl.rc_context(STYLE)
 def plot_power(
     table: pd.DataFrame,
     *,
@@ -82,7 +79,7 @@ def plot_power(
     ranks = keys.map({curve: rank for rank, curve in enumerate(curves)})
     # Curves are nudged apart by a point or so, or equal ones would hide each other.
     table = table.assign(
-        colour=[_COLOURS[rank % len(_COLOURS)] for rank in ranks],
+        colour=[COLOURS[rank % len(COLOURS)] for rank in ranks],
         nudge=(ranks - (len(curves) - 1) / 2) * min(1.6, 7 / len(curves)),
     )
 
@@ -185,3 +182,6 @@ def _set_ticks(axes: Axes, values: Any, log_x: bool) -> None:
     if len(values) <= (3 if log_x else 6) and all(value == round(value) for value in values):
         axes.set_xticks(values, [f"{value:g}" for value in values])
         axes.minorticks_off()
+
+
+_COLOURS = COLOURS

@@ -37,7 +37,7 @@ class Design:
         else:
             coded = _code("clusters", clusters, count)
             across_groups = (
-                "one group. If it was measured in each, pass these labels as strata instead; "
+                "one group. If it was measured in each, pass these labels as strata= instead; "
                 "if the groups merely reuse labels, make them distinct"
             )
             across_strata = "one stratum; merge those strata, or use clusters alone"
@@ -49,7 +49,7 @@ class Design:
         if not design.mixed().any():
             raise ValueError(
                 "each of the strata holds one group only, so no labels can be exchanged; if "
-                "they are donors or batches that each got one treatment, pass them as clusters"
+                "they are donors or batches that each got one treatment, pass them as clusters="
             )
         return design
 

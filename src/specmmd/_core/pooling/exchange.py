@@ -5,7 +5,6 @@ sum of f over group g and n_g its size. Less its terms f(a)², that is U for two
 """
 
 import math
-import warnings
 from collections import Counter
 
 import numpy as np
@@ -99,10 +98,10 @@ class Exchange:
         logarithm -= log_factorials(list(alike.values())).sum()
         return float(round(math.exp(min(logarithm, 34.6))))
 
-    def warn_if_coarse(self, subjects: str, stacklevel: int) -> None:
+    def too_coarse(self, subjects: str) -> str:
+        """Why p ≤ 0.05 is out of reach, if it is."""
         cause = f"so few {subjects} to exchange", f"collect more {subjects}"
-        if complaint := checks.too_coarse(self.partitions(), len(self) - 1, *cause):
-            warnings.warn(complaint, stacklevel=stacklevel + 1)
+        return checks.too_coarse(self.partitions(), len(self) - 1, *cause)
 
     def _runs(self, first: int = 0) -> list[slice]:
         step = max(1, _BLOCK_ENTRIES // len(self._blocks))

@@ -57,14 +57,17 @@ class Ladder:
             0.5 / self.rates[rung], eigenvalues[:count], kept, inverse @ vectors[:, :count]
         )
 
+    def values(self, rows: Floats, rung: int) -> Floats:
+        """One kernel between the rows and the landmarks."""
+        return decay(distances(rows, self._landmarks, "sqeuclidean"), self.rates[rung])
+
     def sums(self, rows: Floats, bins: Array, weights: Floats) -> Floats:
         """The kernels' weighted sums over the rows of each bin, by rung, bin and landmark."""
         sums = np.zeros((len(self.rates), bins[-1] + 1, len(self._landmarks)))
         step = max(1, _TILE_ENTRIES // len(self._landmarks))
         for start in range(0, len(rows) if len(self.rates) else 0, step):
             tile = slice(start, start + step)
-            widest = decay(distances(rows[tile], self._landmarks, "sqeuclidean"), self.rates[0])
-            _descend(widest, bins[tile], weights[tile], sums)
+            _descend(self.values(rows[tile], 0), bins[tile], weights[tile], sums)
         return sums
 
 

@@ -14,6 +14,7 @@ from specmmd._core.pooling.exchange import Exchange
 from specmmd._core.pooling.features import Features, pair_count
 from specmmd._core.pooling.ranks import SHAPES
 from specmmd._core.pooling.stacked import Rows
+from specmmd._core.types import Floats
 
 _BINS = 1024
 _MOST_LANDMARKS = 2048
@@ -23,6 +24,7 @@ _MOST_SUMS = 2**28
 class Run(NamedTuple):
     bins: Bins
     exchange: Exchange
+    column_sums: Floats
     portfolio: portfolio.Portfolio
     decision: Decision
     n_landmarks: int
@@ -62,5 +64,7 @@ def run(
         )
     exchange = Exchange(bins, n_resamples, rng)
     features = Features(rows, design, count, rng)
-    found = portfolio.evaluate(features, features.of_bins(bins), exchange, count)
-    return Run(bins, exchange, found, scores.combine(found.scores, found.weights), count)
+    sums = features.of_bins(bins)
+    found = portfolio.evaluate(features, sums, exchange, count)
+    decision = scores.combine(found.scores, found.weights)
+    return Run(bins, exchange, sums.columns, found, decision, count)

@@ -1,4 +1,4 @@
-"""Samples that are read a few rows at a time, so that memory-mapped ones are never copied."""
+"""Sources of rows. They are read a few at a time, so memory-mapped ones are never copied."""
 
 from collections.abc import Mapping
 from typing import Any, Protocol
@@ -58,3 +58,21 @@ class Stacked:
             samples.require_finite(name, block, start)
             least, most = np.minimum(least, block.min(axis=0)), np.maximum(most, block.max(axis=0))
         return np.array([least, most], np.float64)
+
+
+class Matrix:
+    """Rows that are in memory and need no checks."""
+
+    def __init__(self, values: Array) -> None:
+        self._values, self.columns = values, int(values.shape[1])
+
+    def take(self, numbers: Array) -> Floats:
+        return self._values[numbers].astype(np.float64)
+
+
+class Subset:
+    def __init__(self, rows: Rows, chosen: Array) -> None:
+        self._rows, self._chosen, self.columns = rows, chosen, rows.columns
+
+    def take(self, numbers: Array) -> Floats:
+        return self._rows.take(self._chosen[numbers])

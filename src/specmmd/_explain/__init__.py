@@ -1,0 +1,1 @@
+"""Where and how much the groups differ, once the pooled test has said whether they do."""

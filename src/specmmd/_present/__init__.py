@@ -1,0 +1,1 @@
+"""The way out: a comparison in words, plots and HTML."""
