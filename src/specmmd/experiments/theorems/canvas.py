@@ -36,7 +36,9 @@ def finish(axes: Axes, title: str, **settings: Any) -> None:
     for label in (axes.xaxis.label, axes.yaxis.label):
         label.set_fontsize(9)
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(fontsize=7.5, edgecolor="0.85", labelspacing=0.3, handletextpad=0.4)
+        legend = axes.legend(fontsize=7.5, edgecolor="0.85", labelspacing=0.3, handletextpad=0.4)
+        # Behind the data, so that it hides no point.
+        legend.set_zorder(1)
 
 
 def plain_ticks(axes: Axes, values: Iterable[float]) -> None:
