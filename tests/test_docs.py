@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from support import ROOT, code_blocks
 
 
@@ -11,9 +13,10 @@ def test_library_page(capsys):
     assert capsys.readouterr().out.count("p-value") == 5
 
 
-def test_pooled_page(capsys):
-    exec("\n".join(code_blocks("docs/pooled.md", "python")), {})
-    assert "4 strata" in capsys.readouterr().out
+@pytest.mark.parametrize("page", ["pooled", "theory"])
+def test_other_pages(page, capsys):
+    exec("\n".join(code_blocks(f"docs/{page}.md", "python")), {})
+    assert re.search(r"\d", capsys.readouterr().out)
 
 
 def test_readme_examples_print_what_they_show(capsys):

@@ -171,3 +171,8 @@ except KeyboardInterrupt:
     print(len(calls))
 """
     assert int(subprocess.check_output([sys.executable, "-c", code])) < 1_000_000 / 4096 / 2
+
+
+def test_a_sample_alone_in_its_strata_is_warned_of():
+    with pytest.warns(UserWarning, match="sample 3 shares no stratum"):
+        pooled_test(X, Y, X + 9, strata=np.arange(90) // 60)

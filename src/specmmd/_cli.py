@@ -16,7 +16,7 @@ from specmmd._files import write_atomically
 
 _BY_FILE = ("sep", "decimal", "thousands", "encoding", "skip_rows", "date_format")
 _KEYWORD = re.compile(
-    r"\b(by|groups|strata|clusters|ignore|categorical|decimal|thousands|na_values|date_format"
+    r"\b(by|groups|strata|clusters|ignore|keep|categorical|decimal|thousands|na_values|date_format"
     r"|n_resamples)=(?=(\S?))"
 )
 _EXAMPLES = """\
@@ -73,12 +73,13 @@ def _parser() -> _Parser:
     add("--strata", metavar="COL", action="append", help="batches or pairs: compare within each")
     add("--clusters", metavar="COL", action="append", help="donors: rows that belong together")
     add("--ignore", metavar="COL", **several, help="columns to leave out")
+    add("--keep", metavar="COL", **several, help="columns to compare, whatever they look like")
     add("--categorical", metavar="COL", **several, help="columns of codes, not of quantities")
 
     add = command.add_argument_group("the answer").add_argument
     add("--json", action="store_true", help="print one JSON object and nothing else")
     add("--report", type=Path, metavar="PAGE", help="also write a self-contained HTML page")
-    level = _checked(float, lambda alpha: 0 < alpha < 1, "a level between 0 and 1")
+    level = _checked(float, lambda alpha: 1e-4 <= alpha < 1, "a level from 0.0001 to below 1")
     add("--fail-below", type=level, metavar="ALPHA", help="exit with 1 if p is ALPHA or less")
     add("--seed", type=count, default=0, metavar="N", help="of the permutations (default 0)")
     add("--resamples", type=count, metavar="B", help="default 999, or enough to reach ALPHA")
@@ -102,9 +103,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _compare(options)
     except (ValueError, OSError) as error:
-        parser.error(_with_flags(str(error)))
+        parser.error(_with_flags(str(error)).replace(" of the table", f" of {options.files[0]}"))
     except MemoryError:
         parser.error("out of memory; compare fewer rows or columns")
+    except Exception as error:
+        # A traceback would exit with 1, which a pipeline reads as a difference.
+        parser.error(f"unexpected {type(error).__name__}: {error}")
     except KeyboardInterrupt:
         return 130
 
@@ -138,6 +142,7 @@ def _compare(options: argparse.Namespace) -> int:
             strata=options.strata,
             clusters=options.clusters,
             ignore=options.ignore,
+            keep=options.keep,
             categorical=options.categorical,
             n_resamples=resamples,
             rng=options.seed,
@@ -145,10 +150,12 @@ def _compare(options: argparse.Namespace) -> int:
     found = replace(found, notes=tuple(map(_with_flags, found.notes)))
     if options.report:
         write_atomically(options.report, found.to_html())
-    for remark in remarks:
-        print(f"specmmd: {remark.message}", file=sys.stderr)
+    failed = alpha is not None and found.pvalue <= alpha
+    said = [remark.message for remark in remarks[:10]]
+    for line in said + [f"p = {found.pvalue:.3g} is within --fail-below {alpha}"] * failed:
+        print(f"specmmd: {line}", file=sys.stderr)
     print(json.dumps(found.to_dict(), indent=2) if options.json else found)
-    return int(alpha is not None and found.pvalue <= alpha)
+    return int(failed)
 
 
 def _check_report(report: Path | None, files: list[Path]) -> None:

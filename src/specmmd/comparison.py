@@ -12,14 +12,15 @@ import pandas as pd
 from specmmd import pooled
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
-from specmmd._core.pooling.run import run
+from specmmd._core.pooling.run import Run, run
 from specmmd._core.types import Floats, Seed
-from specmmd._explain import dependence, group_pairs, margins, witness
+from specmmd._explain import dependence, group_pairs, margins, notes, witness
 from specmmd._explain.findings import Findings, Glimpse
 from specmmd._explain.folds import Folds
-from specmmd._explain.notes import notes
+from specmmd._explain.layout import Layout
 from specmmd._present import plain
 from specmmd._tables import screening
+from specmmd._tables.columns import Column
 from specmmd._tables.encoding import Encoded
 from specmmd._tables.frames import Tables
 from specmmd._tables.study import Study, arrange
@@ -40,7 +41,7 @@ class Comparison(Findings):
     Attributes
     ----------
     pvalue
-        The one overall p-value. It is exact.
+        The one overall p-value, which is exact for the columns that were compared.
     sizes
         Each group's number of rows.
     auc, auc_interval
@@ -109,6 +110,7 @@ def compare(
     strata: Any = None,
     clusters: Any = None,
     ignore: Any = (),
+    keep: Any = (),
     categorical: Any = (),
     n_resamples: int | None = 999,
     rng: Seed = None,
@@ -134,6 +136,8 @@ def compare(
         The column of donors, or of whatever else the rows come from and lies in one group.
     ignore
         Columns to leave out.
+    keep
+        Columns to compare although they look like identifiers, row numbers or free text.
     categorical
         Columns to treat as categories, whatever they look like.
     n_resamples
@@ -154,29 +158,24 @@ def compare(
     given = [a] if b is None and not more else [a, b, *more]
     tables = Tables(given, _titles(len(given), by, groups))
     study = arrange(tables, by, groups, strata, clusters)
-    columns, set_aside = screening.choose(tables, study, ignore, categorical)
+    columns, set_aside = screening.choose(tables, study, ignore, keep, categorical)
     rows = Encoded(columns)
     done = run(rows, study.design, count, None, generator)
     if complaint := done.exchange.too_coarse("clusters" if study.clustered else "rows"):
         warnings.warn(complaint, stacklevel=3)
 
-    ranked = margins.rank_columns(columns, rows.starts, study, done)
+    layout = Layout(study.design)
+    ranked = margins.rank_columns(columns, rows.starts, list(study.sizes), layout, done)
     order = np.argsort(-ranked["evidence"].to_numpy(), kind="stable")
-    pairs = dependence.rank_pairs(columns, study, done)
+    pairs = dependence.rank_pairs(columns, layout, done)
     folds = Folds.draw(study.design, min(_MOST_SCORED, 2**23 // rows.columns), generator)
     scores = witness.held_out_scores(rows, folds)
-    pair = [
-        column
-        for column in columns
-        if column.name in pairs.iloc[:1, :2].to_numpy().ravel().tolist()
-    ]
-    shown = (
-        [one.at(folds.rows) for one in some] for some in ([columns[i] for i in order[:6]], pair)
-    )
+    auc, interval = folds.auc(scores)
     return Comparison(
         done.decision.pvalue,
         study.sizes,
-        *folds.auc(scores),
+        auc,
+        interval,
         columns=ranked.iloc[order],
         dependence=pairs,
         group_pairs=group_pairs.compare_pairs(rows, study, count, generator),
@@ -184,9 +183,12 @@ def compare(
         witness=_witness_table(tables, study, folds, scores),
         set_aside=set_aside,
         left_out=study.left_out,
-        notes=tuple(notes(columns, ranked, study, done, len(folds.rows))),
+        notes=(
+            *notes.on_rows(study, done, len(folds.rows), interval[1]),
+            *notes.on_columns(columns, ranked["pvalue"], set_aside, study),
+        ),
         result=pooled._result(done, study.design, list(study.sizes.values())),
-        _glimpse=Glimpse(folds.groups, next(shown), next(shown), done.portfolio.entries),
+        _glimpse=_glimpse([columns[index] for index in order], pairs, folds, done),
     )
 
 
@@ -197,9 +199,16 @@ def _titles(count: int, by: Any, groups: Sequence[Any] | None) -> list[Any]:
         return ["the table"]
     if groups is None:
         return list(ascii_lowercase[:count]) if count <= 26 else list(range(1, count + 1))
-    if isinstance(groups, str) or not len(groups) == len(set(groups)) == count:
-        raise ValueError(f"without by=, groups= names the tables; give {count} different names")
+    if not isinstance(groups, list | tuple) or not len(groups) == len(set(groups)) == count:
+        raise ValueError(f"without by=, groups= names the tables; list {count} different names")
     return list(groups)
+
+
+def _glimpse(ranked: list[Column], pairs: pd.DataFrame, folds: Folds, done: Run) -> Glimpse:
+    names = [*pairs["first"][:1], *pairs["second"][:1]]
+    pair = [column.at(folds.rows) for column in ranked if column.name in names]
+    leading = [column.at(folds.rows) for column in ranked[:6]]
+    return Glimpse(folds.groups, leading, pair, done.portfolio.entries)
 
 
 def _typical(tables: Tables, study: Study, folds: Folds, scores: Floats) -> dict[Any, pd.DataFrame]:

@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from specmmd._core import checks
 from specmmd._core.pooling.design import Design
 from specmmd._core.pooling.portfolio import Entry
@@ -69,6 +71,10 @@ def pooled_test(
     generator = checks.generator(rng)
     rows = Stacked({"x": x, "y": y, **others})
     design = Design.of(rows.sizes, strata, clusters)
+    compared = design.groups[design.mixed()[design.strata]]
+    for number in set(range(len(rows.sizes))) - set(np.unique(compared).tolist()):
+        message = f"sample {number + 1} shares no stratum with another, so it takes no part"
+        warnings.warn(message, stacklevel=2)
     done = run(rows, design, count, n_landmarks, generator)
     if complaint := done.exchange.too_coarse("rows" if clusters is None else "clusters"):
         warnings.warn(complaint, stacklevel=2)

@@ -50,6 +50,7 @@ DIALECTS = {
     "byte-order mark and CRLF": ({"lineterminator": "\r\n"}, lambda s: "\ufeff" + s, [], None),
     "blank rows": ({}, lambda s: "\n" + s.replace("\ntr", "\n\n,,,,,,\ntr", 3), [], None),
     "padding": ({}, lambda s: s.replace(",", " , "), [], None),
+    "trailing commas": ({}, lambda s: s.replace("\n", ",\n").replace(",\n", "\n", 1), [], None),
     "NA": ({"na_rep": "NA"}, lambda s: s.replace("True", "TRUE"), [], None),
     "decimal commas": ({"sep": ";", "decimal": ","}, str, ["--decimal", ","], "--decimal"),
     "a title": ({}, lambda s: "Trial of 2024\n" + s, ["--skip-rows", "1"], "--skip-rows"),
@@ -117,11 +118,16 @@ def test_arrays_and_row_names(run, table):
         ("weight\n1\n2\n", [], "too few rows"),
         ("3.5,1.5,2\n" * 9, [], "add a header"),
         ("weight,income\n1,2\n1,2,3\n", [], "line 3"),
-        ('weight,city\n1,"Oslo\n2,Oslo\n', [], "EOF inside string"),
+        ("weight,income\n" + "70,5,900\n" * 9, [], "one field more"),
+        ("weight,income\n1,2\n1\n", [], "line 3"),
+        ("weight;income\n" + "2.820;1\n" * 9, [], "--thousands ."),
+        ("weight\n" + "1\n" * 9, ["--date-format", "%d/%d"], "--date-format %d/%d is no format"),
+        ("5.1,3.5,1.4,0.2\n" * 9, [], "add a header"),
+        ('weight,city\n1,"Oslo\n2,Oslo\n', [], "line 2: unexpected end of data"),
         ("weight\n" + "1\n" * 8 + "heavy\n", [], "'heavy'"),
-        ("weight\n" + "1\n" * 9, ["--ignore", "wieght"], "--ignore names no column with 'wieght'"),
+        ("weight\n" + "1\n" * 9, ["--ignore", "wieght"], "no column 'wieght' for --ignore;"),
         ("weight\n" + "1\n" * 9, ["--by", "arm"], "or else one"),
-        ("weight\n" + "1\n" * 9, ["--fail-below", "5"], "between 0 and 1"),
+        ("weight\n" + "1\n" * 9, ["--fail-below", "5"], "not a level"),
         ("weight\n" + "1\n" * 9, ["--fail-below", "0.001"], "can never reach"),
         (",".join(["c"] * 30_000), [], "limit of 25,000 columns"),
     ],
@@ -157,3 +163,48 @@ def test_help_imports_nothing_heavy(arguments):
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     assert finished.stdout.startswith((f"specmmd {specmmd.__version__}", "usage:"))
     assert "numpy" not in finished.stderr
+
+
+def test_missing_words_and_numbers_count_in_every_format(run, table):
+    marked = table.fillna({"visits": -999}).assign(city=table["city"].replace("Oslo", "ND"))
+    marked.to_csv("marked.csv", index=False)
+    marked.set_index("arm").to_parquet("marked.parquet")
+    table.assign(city=table["city"].mask(table["city"] == "Oslo")).to_csv("gaps.csv", index=False)
+    for name in ("marked.csv", "marked.parquet"):
+        found = findings(run, "gaps.csv", name, "--na-values", "ND", "-999")
+        assert (found["pvalue"], len(found["columns"])) == (1, 7)
+
+
+def test_decimal_points_survive_another_files_grouping(run, tmp_path):
+    (tmp_path / "en.csv").write_text("n,x\n" + "1200,0.126\n900,1.125\n" * 10)
+    (tmp_path / "de.csv").write_text("n;x\n" + "1.200;0,126\n900;1,125\n" * 10)
+    assert findings(run, "en.csv", "de.csv", "--decimal", ",", "--thousands", ".")["pvalue"] == 1
+
+
+def test_blank_lines_of_a_single_column_are_missing_values(run, tmp_path):
+    (tmp_path / "blank.csv").write_text("x\n" + "\n1.5\n2.5\n" * 10 + "\n")
+    (tmp_path / "word.csv").write_text("x\n" + "NA\n1.5\n2.5\n" * 10)
+    found = findings(run, "blank.csv", "word.csv")
+    assert (found["pvalue"], list(found["sizes"].values())) == (1, [30, 30])
+
+
+def test_rows_that_a_stray_quote_swallows_are_reported(run, tmp_path):
+    rows = "1,a\n2,b\n" * 5
+    (tmp_path / "quoted.csv").write_text(f'x,y\n{rows}3,"big\n{rows}4,pipe 5"\n')
+    assert "lines 12 to 23 are one row" in run("quoted.csv", "quoted.csv")[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row", "columns"),
+    [
+        ("proteins.csv", "protein,x", "sp|P{n},{n}.5", {"protein", "x"}),
+        ("spectra.csv", "g,450,280,600", "a{n},{n}.5,{n},{n}", {"g", "450", "280", "600"}),
+        ("units.tsv", "weight, kg\theight, cm", "{n}.5\t{n}", {"weight, kg", "height, cm"}),
+        ("from-r.tsv", "x\ty", "row{line}\t{n}.5\t{n}", {"x", "y"}),
+    ],
+)
+def test_odd_but_valid_headers(run, tmp_path, name, header, row, columns):
+    (tmp_path / name).write_text(
+        "\n".join([header, *(row.format(n=n % 3, line=n) for n in range(30))])
+    )
+    assert {column["name"] for column in findings(run, name, name)["columns"]} == columns

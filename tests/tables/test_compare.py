@@ -165,7 +165,8 @@ def test_columns_that_are_set_aside(table):
     ("first", "second", "remark"),
     [
         (["May"] * 40, ["June"] * 40, "separates the groups completely"),
-        (np.arange(40) * 2.5, np.arange(40) * 2.5 + 90, "follows the order of the rows"),
+        (np.arange(40) * 2.5, np.arange(40) * 2.5 + 70, "follows the order of the rows"),
+        (*np.random.default_rng(0).random((2, 400)) + np.c_[[0, 0.95]], "completely, or nearly"),
     ],
 )
 def test_what_separates_by_construction_is_remarked_on(first, second, remark):
@@ -239,3 +240,89 @@ def test_limits(table, monkeypatch):
     monkeypatch.setattr(limits, "MOST_CATEGORIES", 2)
     with pytest.raises(ValueError, match="'city' has 3 categories"):
         compare(table, by="arm")
+
+
+@pytest.mark.parametrize(
+    ("common", "rare"),
+    [
+        (["I agree with this", "I do not agree"], ["I would rather not say", "I do not know yet"]),
+        (["gmail", "yahoo"], [f"domain{number}" for number in range(200)]),
+    ],
+)
+def test_rare_values_do_not_disqualify_a_category(common, rare):
+    a, b = ([first] * 150 + [second] * 50 for first, second in (common, common[::-1]))
+    assert compare({"answer": a + rare[::2]}, {"answer": b + rare[1::2]}).pvalue == 0.005
+
+
+def test_keep_takes_a_column_back():
+    a, b = {"place": range(30), "x": [0, 2] * 15}, {"place": range(30, 60), "x": [0, 2] * 15}
+    assert "'place' after all, use keep=" in compare(a, b).notes[-1]
+    assert compare(a, b, keep="place").columns.loc["place", "difference"] == "location"
+
+
+def test_a_series_of_labels_goes_by_its_index_and_is_no_column(table):
+    assert "arm" not in compare(table, by=table["arm"]).columns.index
+    shuffled = table.drop(columns="arm").sample(frac=1, random_state=0)
+    assert compare(shuffled, by=table["arm"]).pvalue == 0.005
+    with pytest.raises(ValueError, match="another index"):
+        compare(shuffled, by=table["arm"].set_axis(range(5, 165)))
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["male", "female"] * 29 + ["Male", "female"], ["MALE", "FEMALE"] * 30),
+        (pd.Categorical([True, False] * 30), pd.Categorical([1, 0] * 30)),
+        (np.float32([0.1, 2.7] * 30).astype(float), [0.1, 2.7] * 30),
+        (pd.array([0.1, 2.7] * 30, "float32[pyarrow]"), [0.1, 2.7] * 30),
+        (["9:30", "17:05"] * 30, pd.to_datetime(["09:30", "17:05"] * 30, format="%H:%M").time),
+    ],
+)
+def test_spellings_of_the_same_values_do_not_differ(first, second):
+    assert compare({"x": first}, {"x": second}).pvalue == 1
+
+
+def test_pairs_match_however_their_labels_are_spelt():
+    values = np.random.default_rng(0).normal(size=30)
+    before = {"pair": [f"{number:03}" for number in range(30)], "x": values}
+    found = compare(before, {"pair": range(30), "x": values + 0.2}, strata="pair")
+    assert (found.left_out, found.pvalue) == ({}, 0.005)
+    assert found.columns.loc["x", "detail"].startswith("mean, adjusted")
+
+
+def test_one_huge_cluster_does_not_turn_the_explanation_round():
+    rng = np.random.default_rng(0)
+    donor = np.repeat(np.arange(40), [10] * 39 + [2000])
+    offsets = np.r_[np.zeros(20), np.full(19, 1.5), -2] + rng.normal(0, 0.3, 40)
+    table = {"donor": donor, "ill": donor >= 20, "x": offsets[donor] + rng.normal(size=len(donor))}
+    found = compare(table, by="ill", clusters="donor")
+    healthy, ill = found.columns.loc["x", "detail"].split(";")[0].split()[1::2]
+    assert float(ill) - float(healthy) > 1
+    assert found.auc > 0.7
+
+
+def test_a_shift_in_small_uneven_strata_is_only_a_shift():
+    rng = np.random.default_rng(0)
+    strata, place = np.divmod(np.arange(480), 8)
+    groups = place < np.where(strata % 2, 6, 2)
+    rows = rng.normal(size=(480, 2)) + 3 * (strata % 2)[:, None] + np.outer(groups, [1.5, 0])
+    found = compare(rows, by=groups, strata=strata)
+    assert (found.columns.loc[0, "difference"], found.to_dict()["dependence"]) == ("location", [])
+    first, second = found.columns.loc[0, "detail"].split()[2::2]
+    assert float(second) - float(first) == pytest.approx(1.5, abs=0.35)
+
+
+def test_missingness_is_a_dependence_only_if_it_depends():
+    rng = np.random.default_rng(0)
+    a, b = (pd.DataFrame(rng.normal(size=(1000, 2)) @ [[1, 0.8], [0, 0.6]]) for _ in range(2))
+
+    def without(table, rows):
+        return pd.concat([table[0].mask(rows), table[1]], axis=1)
+
+    assert compare(a, without(b, rng.random(1000) < 0.5)).to_dict()["dependence"] == []
+    assert compare(without(a, a[1] > 0), without(b, b[1] < 0)).to_dict()["dependence"] != []
+
+
+def test_shared_rows_are_remarked_on():
+    rows = np.random.default_rng(0).normal(size=(150, 10))
+    assert "share rows" in compare(rows, rows).notes[0]

@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from specmmd._core.pooling.design import Design
 from specmmd._core.pooling.stacked import Matrix
 from specmmd._explain.evidence import adjusted_pvalues
 from specmmd._explain.folds import Folds
+from specmmd._explain.weighted import Sets
 from specmmd._explain.witness import held_out_scores
 from specmmd.experiments.extension.explanations import Explanation
 
@@ -72,3 +74,16 @@ def test_false_findings_are_rare_and_the_interval_covers(case):
     for error in ("a wrong column", "a wrong pair", "called spread"):
         assert sum(run.get(error, False) for run in runs) <= binomial_range(trials, 0.05, 1e-3)[1]
     assert sum(run.get("covered", True) for run in runs) >= binomial_range(trials, 0.95, 1e-3)[0]
+
+
+@given(seeds)
+def test_weights_act_as_repeated_rows(seed):
+    rng = np.random.default_rng(seed)
+    labels, counts = np.r_[0, 2, rng.integers(4, size=25), 3], rng.integers(1, 4, 28)
+    values = np.where((labels == 2) | (rng.random(28) < 0.2), np.nan, rng.integers(6, size=28))
+    repeated = pd.Series(np.repeat(values, counts)).groupby(np.repeat(labels, counts))
+    sets = Sets(labels, counts / 3)
+    np.testing.assert_allclose(sets.means(values), repeated.mean().reindex(range(4)))
+    np.testing.assert_allclose(sets.medians(values), repeated.median().reindex(range(4)))
+    shares = (repeated.rank() - 0.5) / repeated.transform("count")
+    np.testing.assert_allclose(np.repeat(sets.shares_below(values), counts), shares)

@@ -15,34 +15,42 @@ from specmmd._core.pooling.stacked import Matrix
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
 from specmmd._explain import evidence
+from specmmd._explain.layout import Layout
 from specmmd._tables.columns import Column
-from specmmd._tables.study import Study
 
 MOST_COLUMNS = 200
 _FIELDS = ["first", "second", "pvalue", "evidence"]
 
 
-def rank_pairs(columns: Sequence[Column], study: Study, run: Run) -> pd.DataFrame:
+def rank_pairs(columns: Sequence[Column], layout: Layout, run: Run) -> pd.DataFrame:
     """Every pair, the most different first, with p-values adjusted over the pairs."""
     if not 2 <= len(columns) <= MOST_COLUMNS:
         return pd.DataFrame(columns=_FIELDS)
-    cells, each = study.cells, min(MOST_COLUMNS // len(columns), 3)
-    parts = list(tracked("Pairs", lambda column: _features(column, cells, each), columns))
+    each = min(MOST_COLUMNS // len(columns), 3)
+    parts = list(tracked("Pairs", lambda column: _features(column, layout, each), columns))
     owners = np.repeat(np.arange(len(columns)), [part.shape[1] for part in parts])
     later, earlier = (owners[side] for side in np.tril_indices(len(owners), -1))
 
-    def products(rows: Floats, bins: Array, weights: Floats) -> list[Floats]:
-        sums = np.zeros((bins[-1] + 1, len(later)))
-        add_products(rows, bins, weights, sums)
-        return [sums]
+    features = np.hstack(parts)
+    del parts
+    gaps = np.isnan(features).any()
 
-    (sums,) = sum_over_bins(Matrix(np.hstack(parts)), run.bins, products)
+    def products(rows: Floats, bins: Array, weights: Floats) -> list[Floats]:
+        sums = np.zeros((1 + gaps, bins[-1] + 1, len(later)))
+        for factors, total in zip([np.nan_to_num(rows), 1.0 - np.isnan(rows)], sums, strict=False):
+            add_products(factors, bins, weights, total)
+        return list(sums)
+
+    sums, *present = sum_over_bins(Matrix(features), run.bins, products)
+    # A row that lacks either value counts as the mean product, so that it favours no group.
+    for counts in present:
+        sums -= counts * (sums.sum(axis=0) / np.maximum(counts.sum(axis=0), 1e-300))
     pairs = earlier * len(columns) + later
     order = np.flatnonzero(later != earlier)
     order = order[np.argsort(pairs[order], kind="stable")]
     pairs, starts = np.unique(pairs[order], return_index=True)
-    energies = run.exchange.energies(run.exchange.standardised(sums[:, order]))
-    strengths = evidence.tamed(evidence.strength(energies, len(study.sizes) - 1))
+    energies = run.exchange.energies(run.exchange.standardised(sums[:, order], scale=1e3))
+    strengths = evidence.tamed(evidence.strength(energies, run.bins.groups.max()))
     strengths = np.maximum.reduceat(strengths, starts, axis=1)
     names = [[columns[index].name for index in side] for side in np.divmod(pairs, len(columns))]
     values = [*names, evidence.adjusted_pvalues(strengths), strengths[0]]
@@ -50,22 +58,23 @@ def rank_pairs(columns: Sequence[Column], study: Study, run: Run) -> pd.DataFram
     return table.sort_values("evidence", ascending=False, kind="stable", ignore_index=True)
 
 
-def _features(column: Column, cells: Array, most: int) -> Array:
-    """Indicators of the commonest categories, or the normal score and its square.
+def _features(column: Column, layout: Layout, most: int) -> Array:
+    """The normal score and its square, or indicators of the commonest categories; then missingness.
 
-    They are standardised in each cell, and 0 where the value is missing.
+    They are standardised in each cell, and NaN where they are missing or do not vary there.
     """
+    cells, missing = layout.cells, np.isnan(column.values)
     if column.kind == "category":
-        features = column.indicators(min(most, max(len(column.categories) - 1, 1)))
+        indicators = column.indicators(min(most, max(len(column.categories) - 1, 1)))
+        features = list(map(layout.aligned, indicators))
     else:
-        present = ~np.isnan(column.values)
-        ranks = pd.Series(column.values).groupby(cells).rank().to_numpy()
-        scores = normal_quantiles((ranks - 0.5) / np.maximum(np.bincount(cells, present), 1)[cells])
+        scores = normal_quantiles(cells.shares_below(layout.aligned(column.values)))
         # With few values, the square is a near copy of the score whose sign follows the marginal.
         features = [scores, scores**2][: most if len(pd.unique(column.values)) > 20 else 1]
-    standardised = np.zeros((len(cells), len(features)), np.float32)
-    for index, feature in enumerate(features):
-        centred = feature - evidence.mean_within(cells, feature)
-        spread = np.sqrt(evidence.mean_within(cells, centred**2))
-        standardised[:, index] = np.nan_to_num(centred / np.where(spread > 1e-9, spread, np.inf))
+    if missing.sum() >= 10 and most > 1:
+        features = [*features[: most - 1], layout.aligned(missing * 1.0)]
+    standardised = np.empty((len(missing), len(features)), np.float32)
+    for index, centred in enumerate(map(cells.centred, features)):
+        spread = np.sqrt(cells.means(centred**2))[cells.labels]
+        standardised[:, index] = centred / np.where(spread > 1e-9, spread, np.nan)
     return standardised

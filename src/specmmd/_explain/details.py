@@ -1,73 +1,71 @@
 """A column's difference in figures: one summary for each group, in the groups' order."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from specmmd._explain.evidence import mean_within
+from specmmd._core.types import Floats
+from specmmd._explain.layout import Layout, tempered
 from specmmd._tables.columns import Column
-from specmmd._tables.study import Study
 from specmmd._tables.text import shorten
 
 _MOST_LISTED = 6
+_MOST_LEVELS = 48
 
 
-def describe(column: Column, way: str, study: Study) -> str:
-    values = pd.Series(column.values)
-    if way == "missingness":
-        return _shares("missing", values.isna().astype(float), study)
-    if way == "category shares":
-        counts = values.groupby(study.groups).value_counts().unstack(0, fill_value=0)
-        shares = counts / counts.sum()
-        level = (shares.max(axis=1) - shares.min(axis=1)).idxmax()
-        indicator = pd.Series(column.indicator(level))
-        return _shares(shorten(column.categories[int(level)], 24), indicator, study)
-    values = values.where(np.isfinite(values))
-    is_date = column.kind == "date"
-    length = (lambda span: f"{span / 86400:.3g} days") if is_date else "{:.3g}".format
-    if way == "spread":
-        centres = values.groupby(study.cells).transform("median")
-        deviations = (values - centres).abs().groupby(study.groups).mean()
-        return _compared("mean deviation", deviations, length, study)
-    if way != "location":
-        return ""
-    if study.stratified:
-        offsets = _within_strata(values, study)
-        return _compared("mean less its stratum's", offsets, length, study)
-    by_group = values.groupby(study.groups)
-    summary = "median" if by_group.median().nunique() > 1 else "mean"
-    centres = by_group.agg(summary)
-    return _compared(summary, centres, _date if is_date else _telling_apart(centres), study)
-
-
-def _shares(label: str, indicator: pd.Series, study: Study) -> str:
-    if study.stratified:
-        offsets = _within_strata(indicator, study)
-        return _compared(f"{label}, share less its stratum's", offsets, "{:+.1%}".format, study)
-    return _compared(label, indicator.groupby(study.groups).mean(), "{:.1%}".format, study)
-
-
-def _within_strata(values: pd.Series, study: Study) -> pd.Series:
-    """Plain summaries would mix the strata's own differences in, and can even change the sign."""
-    return (values - mean_within(study.strata, values.to_numpy())).groupby(study.groups).mean()
-
-
-def _compared(label: str, summaries: pd.Series, show: Callable[[float], str], study: Study) -> str:
-    if len(summaries) <= _MOST_LISTED:
-        return f"{label} " + " vs ".join("none" if pd.isna(x) else show(x) for x in summaries)
-    names = list(study.sizes)
-    ends = (summaries.idxmin(), summaries.idxmax())
-    return f"{label} " + " to ".join(
-        f"{show(summaries[g])} ({shorten(names[g], 16)})" for g in ends
+def describe(column: Column, way: str, layout: Layout, names: list[Any]) -> str:
+    stratified, values = layout.strata.labels.any(), column.values
+    # Plain summaries would mix the strata's own differences in, and can even change the sign.
+    means, suffix = (
+        (layout.adjusted_means, ", adjusted") if stratified else (layout.groups.means, "")
     )
 
+    def listed(label: str, summaries: Floats, show: Callable[[float], str]) -> str:
+        if len(summaries) <= _MOST_LISTED:
+            return f"{label} " + " vs ".join("none" if np.isnan(x) else show(x) for x in summaries)
+        ends = np.nanargmin(summaries), np.nanargmax(summaries)
+        return f"{label} " + " to ".join(
+            f"{show(summaries[g])} ({shorten(names[g], 16)})" for g in ends
+        )
 
-def _telling_apart(summaries: pd.Series) -> Callable[[float], str]:
-    """A format with enough digits to show two of the difference."""
-    gap = summaries.max() - summaries.min()
-    digits = int(np.log10(summaries.abs().max() / gap)) + 3 if gap > 0 else 3
+    def shares(label: str, indicator: Floats) -> str:
+        return listed(label + suffix, means(indicator).clip(0, 1), "{:.1%}".format)
+
+    if way == "missingness":
+        return shares("missing", np.isnan(values) * 1.0)
+    if way == "category shares":
+        gaps = [_gap(means(indicator)) for indicator in column.indicators(_MOST_LEVELS)]
+        level = int(np.argmax(np.round(gaps, 9)))
+        return shares(shorten(column.categories[level], 24), column.indicator(level))
+    if way == "spread":
+        show = _days if column.kind == "date" else "{:.3g}".format
+        return listed(
+            "mean deviation", layout.groups.means(tempered(layout.deviations(values))), show
+        )
+    if np.isinf(values).any():
+        return shares("infinite", np.isinf(values) * 1.0)
+    if way == "shape":
+        return "or a difference that varies between strata" * bool(stratified)
+    label, centres = "median", layout.groups.medians(values)
+    if stratified or _gap(centres) == 0:
+        label, centres = f"mean{suffix}", means(tempered(values))
+    return listed(label, centres, _date if column.kind == "date" else _telling_apart(centres))
+
+
+def _gap(summaries: Floats) -> float:
+    return float(np.nanmax(summaries) - np.nanmin(summaries))
+
+
+def _telling_apart(summaries: Floats) -> Callable[[float], str]:
+    """A format with enough digits to show two or three of the difference."""
+    gap = _gap(summaries)
+    digits = int(np.log10(np.nanmax(np.abs(summaries)) / gap)) + 3 if 0 < gap < np.inf else 3
     return lambda value: f"{float(f'{value:.{min(digits, 12)}g}'):.12g}"
+
+
+def _days(seconds: float) -> str:
+    return f"{seconds / 86400:.3g} days"
 
 
 def _date(seconds: float) -> str:

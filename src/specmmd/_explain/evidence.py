@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from specmmd._core.types import Array, Floats
+from specmmd._core.types import Floats
 
 LEVEL = 0.05
 # A diagnosis that comes on top of another finding has to be this clear.
@@ -31,10 +31,3 @@ def adjusted_pvalues(strengths: Floats) -> Floats:
     pvalues = np.empty(len(order))
     pvalues[order] = np.maximum.accumulate(counts[::-1])[::-1]
     return pvalues
-
-
-def mean_within(labels: Array, values: Floats) -> Floats:
-    """For each row, the mean of the values that are present among the rows with its label."""
-    present = ~np.isnan(values)
-    totals = np.bincount(labels, np.where(present, values, 0))
-    return (totals / np.maximum(np.bincount(labels, present), 1))[labels]

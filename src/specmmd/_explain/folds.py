@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from specmmd._core.pooling.design import Design
 from specmmd._core.types import Array, Floats
+from specmmd._explain.weighted import Sets
 
 _FOLDS = 5
 
@@ -17,7 +18,8 @@ _FOLDS = 5
 class Folds:
     """Some rows in random order, with their group, stratum, fold and independent unit.
 
-    A unit is never split: it is a row, a cluster, or a whole stratum where strata are small.
+    A unit is never split: it is a row, a cluster, or a whole stratum where strata are small. The
+    weights make each cluster count alike.
     """
 
     rows: Array
@@ -25,6 +27,7 @@ class Folds:
     strata: Array
     folds: Array
     units: Array
+    weights: Floats
     by_stratum: bool
 
     @property
@@ -40,6 +43,9 @@ class Folds:
         by_stratum = len(smallest) > 1 and typical < (2 if len(smallest) < 30 else _FOLDS)
         groups, strata = design.groups[design.subjects], design.strata[design.subjects]
         rows = rng.permutation(len(groups))
+        # A very large cluster gives only some of its rows, or the fit would be all its own.
+        most = 2 * np.median(np.bincount(design.subjects))
+        rows = rows[_turns(design.subjects[rows]) < most]
         if by_stratum:
             units = rng.permutation(len(smallest))[strata]
             folds = units % _FOLDS
@@ -48,10 +54,12 @@ class Folds:
         else:
             units = design.subjects
             folds = by_cell.cumcount().sort_index().to_numpy()[units] % np.clip(typical, 2, _FOLDS)
-            turn = pd.Series(groups[rows]).groupby(groups[rows]).cumcount().to_numpy()
             # The groups take turns, so that a small one keeps all of its rows.
-            rows = rng.permutation(rows[np.argsort(turn, kind="stable")[:most_rows]])
-        return cls(rows, groups[rows], strata[rows], folds[rows], units[rows], by_stratum)
+            rows = rng.permutation(
+                rows[np.argsort(_turns(groups[rows]), kind="stable")[:most_rows]]
+            )
+        weights = 1 / np.bincount(design.subjects[rows])[design.subjects[rows]]
+        return cls(rows, groups[rows], strata[rows], folds[rows], units[rows], weights, by_stratum)
 
     def auc(self, scores: Floats) -> tuple[float, tuple[float, float]]:
         """The chance that a group's row outscores another's, and its 95% interval.
@@ -73,23 +81,28 @@ class Folds:
         smallest = pd.Series(self.units).groupby(self.groups).nunique().min()
         error = math.sqrt(2 * np.sum(totals**2) + (0.5 / smallest) ** 2)
         radius = float(stdtrit(freedom if totals.any() else max(1, len(totals) - 2), 0.975)) * error
-        return float(auc), (max(0.0, float(auc) - radius), min(1.0, float(auc) + radius))
+        auc = float(np.clip(auc, 0, 1))
+        return auc, (max(0.0, auc - radius), min(1.0, auc + radius))
 
     def _against_rest(
         self, group: int, scores: Floats, cells: Array
     ) -> tuple[float, Floats] | None:
         """One group's AUC, and each row's influence on it (DeLong's placements)."""
-        inside, ranked = self.groups == group, pd.Series(scores)
-        own = np.where(inside, *(np.bincount(cells, side)[cells] for side in (inside, ~inside)))
-        total = np.bincount(cells)[cells]
+        inside = self.groups == group
+        ours, theirs = (Sets(cells, self.weights * side) for side in (inside, ~inside))
+        sizes = [side.totals(scores)[cells] for side in (ours, theirs)]
+        opposite = np.where(inside, sizes[1], sizes[0])
         # Van Elteren's weight for a cell is nm/(n + m), and each side of it carries half.
-        weights = (total - own) / total
+        weights = self.weights * opposite / (sizes[0] + sizes[1])
         if not weights.any():
             return None
         weights /= weights.sum()
-        below = ranked.groupby(cells).rank() - ranked.groupby([cells, inside]).rank()
-        placements = below.to_numpy() / np.maximum(total - own, 1)
-        placements = np.where(inside, placements, 1 - placements)
+        placements = np.where(inside, theirs.shares_below(scores), 1 - ours.shares_below(scores))
         auc = float(weights @ placements)
         # A row's own share is twice its weight, unless both sides of its cell are in one unit.
         return auc, (1 if self.by_stratum else 2) * weights * (placements - auc)
+
+
+def _turns(labels: Array) -> Array:
+    """How many earlier rows have the same label."""
+    return pd.Series(labels).groupby(labels).cumcount().to_numpy()

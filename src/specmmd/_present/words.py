@@ -78,7 +78,7 @@ def _columns(found: Findings, most: int) -> Section:
         sentence = f"No column differs detectably on its own ({total:,} compared)."
         if len(dependent_pairs(found)):
             sentence += " Only the dependence between columns was found to differ."
-        elif differs(found):
+        elif differs(found) and total > 1:
             sentence += " The difference is spread over many, or lies in how several combine."
         return Section(sentence)
     sentence = f"Columns that differ: {len(clear):,} of {total:,}, with adjusted p-values"

@@ -9,9 +9,11 @@ import pandas as pd
 from pandas.api import types
 
 from specmmd._core.types import Array, Floats
-from specmmd._tables.text import NUMBER, TRUTHS, as_labels, as_text, shorten
+from specmmd._tables.text import NUMBER, TRUTHS, as_text, shorten, unify
 
 _ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ].*)?"
+_CLOCK = r"[0-9]{1,2}:[0-5][0-9](?::[0-5][0-9](?:\.[0-9]+)?)?"
+_LETTERS = [set(), set("tf"), set("yn")]
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _ANY_DATE = (
     r"(?:\d{1,4}[./-]\d\d?[./-]\d{2,4}|\d{4}[./-]\d\d?[./-]\d"
@@ -57,8 +59,8 @@ class _Part(NamedTuple):
 
 def interpret(name: Any, parts: list[pd.Series], titles: list[Any], categorical: bool) -> Column:
     """One column of every table, stacked. Text that is nearly numbers or dates is refused."""
-    if categorical or all(isinstance(part.dtype, pd.CategoricalDtype) for part in parts):
-        return _categories(name, parts)
+    if categorical or all(map(_declares_categories, parts)):
+        return categories(name, parts)
     parsed = [_parse(part) for part in parts]
     kinds = {part.kind for part in parsed} - {"empty"}
     values = np.concatenate([part.values for part in parsed])
@@ -67,7 +69,7 @@ def interpret(name: Any, parts: list[pd.Series], titles: list[Any], categorical:
     if kinds <= {"number", "boolean"}:
         if np.isin(values[~np.isnan(values)], [0, 1]).all():
             return Column(name, "category", values, ["no", "yes"] if "boolean" in kinds else "01")
-        single = any(part.dtype in ("float32", "Float32") for part in parts)
+        single = any(_was_single(part.values) for part in parsed)
         return Column(name, "number", _one_precision(values, single))
     for title, part, found in zip(titles, parts, parsed, strict=True):
         if found.kind == "text":
@@ -78,7 +80,14 @@ def interpret(name: Any, parts: list[pd.Series], titles: list[Any], categorical:
             f"column {shorten(name)!r} has dates in one table and numbers in another; "
             "read it with date_format=, or pass it to ignore="
         )
-    return _categories(name, parts)
+    return categories(name, parts)
+
+
+def _declares_categories(part: pd.Series) -> bool:
+    """Dates and fractions are sometimes stored as categories only to save memory."""
+    return (
+        isinstance(part.dtype, pd.CategoricalDtype) and part.cat.categories.dtype.kind not in "fM"
+    )
 
 
 def _parse(part: pd.Series) -> _Part:
@@ -86,7 +95,7 @@ def _parse(part: pd.Series) -> _Part:
         return _Part("empty", np.full(len(part), np.nan))
     if types.is_datetime64_any_dtype(part):
         return _Part("date", _seconds(part))
-    if types.is_timedelta64_dtype(part):
+    if part.dtype.kind == "m":
         part = part.dt.total_seconds()
     if types.is_any_real_numeric_dtype(part) or types.is_bool_dtype(part):
         kind = "boolean" if types.is_bool_dtype(part) else "number"
@@ -101,10 +110,14 @@ def _parse_distinct(text: pd.Series) -> _Part:
         return _Part("empty", np.empty(0))
     if text.str.fullmatch(NUMBER).all():
         return _Part("number", text.astype("double[pyarrow]").to_numpy(float))
-    if text.str.lower().isin(TRUTHS).all():
+    # A lone F or N is as likely to be a category.
+    if (words := set(text[:50].str.lower())) <= set(TRUTHS) and words & set("tfyn") in _LETTERS:
         return _Part("boolean", text.str.lower().map(TRUTHS).to_numpy(float))
     if text.str.fullmatch(_ISO_DATE).all() and not np.isnan(seconds := _seconds(text)).any():
         return _Part("date", seconds)
+    if text.str.fullmatch(_CLOCK).all():
+        padded = text.where(text.str.count(":") == 2, text + ":00")
+        return _Part("number", pd.to_timedelta(padded).dt.total_seconds().to_numpy(float))
     return _Part("text", np.zeros(len(text)))
 
 
@@ -113,6 +126,14 @@ def _seconds(dates: pd.Series) -> Floats:
         None
     )
     return (moments.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "s")
+
+
+def _was_single(values: Floats) -> bool:
+    """Whether these have been in single precision: all fit it, and some use most of its bits."""
+    fractions = np.frexp(values[np.isfinite(values)])[0]
+    inexact = (values != np.rint(values)) | (np.abs(values) > 2**24)
+    long = (fractions * 2**16 % 1 != 0) & inexact[np.isfinite(values)]
+    return bool(long.any() and (fractions * 2**24 % 1 == 0).all())
 
 
 def _one_precision(values: Floats, single: bool) -> Floats:
@@ -159,18 +180,6 @@ def _refuse_near_misses(where: str, text: pd.Series, kinds: set[str]) -> None:
         )
 
 
-def _categories(name: Any, parts: list[pd.Series]) -> Column:
-    texts = [as_labels(part) for part in parts]
-    codes, distinct = pd.factorize(pd.concat(texts), sort=True)
-    folded = _fold(distinct)
-    # Male and MALE are one category, unless a table has both, as genotypes AA and Aa would.
-    for text in texts:
-        own = _fold(pd.Index(text.dropna().unique()))
-        folded = folded.where(~folded.isin(own[own.duplicated()]), distinct)
-    merged, _ = pd.factorize(folded, sort=True)
-    spellings = distinct[np.unique(merged, return_index=True)[1]]
-    return Column(name, "category", np.r_[merged, np.nan][codes], spellings.tolist())
-
-
-def _fold(text: pd.Index) -> pd.Index:
-    return text.str.lower().str.replace(r"^0+([0-9])", r"\1", regex=True)
+def categories(name: Any, parts: list[pd.Series]) -> Column:
+    codes, spellings = unify(parts)
+    return Column(name, "category", np.where(codes < 0, np.nan, codes), spellings.tolist())

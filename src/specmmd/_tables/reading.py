@@ -1,29 +1,24 @@
 """Files as data frames. Delimited text stays text here, in one spelling; its types come later."""
 
-import csv
 import re
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from pyarrow import ArrowException, parquet
 
-from specmmd._core.progress import counted
-from specmmd._tables import limits
-from specmmd._tables.text import listing
+from specmmd._tables import delimited, limits
+from specmmd._tables.text import NUMBER
 
-_LAYOUT = "if a title stands above the header pass --skip-rows N, or else name the --sep"
-_CELLS_AT_A_TIME = 2**20
+_GROUPED = r"[-+]?[1-9][0-9]{{0,2}}(?:{0}[0-9]{{3}})+"
 
 
 @dataclass(frozen=True)
 class Dialect:
     sep: str | None = None
-    decimal: str = "."
+    decimal: str | None = None
     thousands: str = ""
     encoding: str = "utf-8-sig"
     skip_rows: int = 0
@@ -41,13 +36,15 @@ def read(path: Path, dialect: Dialect) -> pd.DataFrame:
     if suffix in (".xlsx", ".xls", ".ods", ".json", ".npz", ".gz", ".zip"):
         raise ValueError(f"{path}: save {suffix} files as plain CSV, TSV, Parquet or .npy first")
     if suffix in (".parquet", ".pq", ".npy"):
-        table = _read_array(path) if suffix == ".npy" else _read_parquet(path)
+        table, separator = _read_array(path) if suffix == ".npy" else _read_parquet(path), ""
     else:
-        table = _read_text(path, dialect)
+        table, separator = delimited.read(path, dialect.encoding, dialect.skip_rows, dialect.sep)
     if table.empty:
         raise ValueError(f"{path} has no rows of data")
-    if isinstance(table.index, pd.RangeIndex):
+    if table.index.equals(pd.RangeIndex(len(table))):
         table.index = pd.RangeIndex(1, len(table) + 1)
+    for place in range(table.shape[1] if dialect != Dialect() or separator == ";" else 0):
+        table.isetitem(place, _respell(table.iloc[:, place], path, dialect, separator))
     return table
 
 
@@ -66,106 +63,54 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     try:
         about = parquet.read_metadata(path)
         limits.require_within(str(path), about.num_rows, about.num_columns)
-        return pd.read_parquet(path)
+        table = pd.read_parquet(path)
     except ArrowException as error:
         raise ValueError(f"{path} is not a readable Parquet file ({error})") from None
+    # A named index is a column of the file like any other.
+    levels = [name for name in table.index.names if name is not None and name not in table]
+    return pd.concat([table.index.to_frame()[levels], table], axis=1) if levels else table
 
 
-def _read_text(path: Path, dialect: Dialect) -> pd.DataFrame:
-    try:
-        with path.open(encoding=dialect.encoding, newline="") as file:
-            cells = pd.concat(counted(path.name, _blocks(path, file, dialect)), ignore_index=True)
-    except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f"{path} cannot be decoded ({error}); name its --encoding, such as cp1252 or utf-16"
-        ) from None
-    except pd.errors.ParserError as error:
-        cause = str(error).removeprefix("Error tokenizing data. C error:").strip()
-        raise ValueError(f"{path}: {cause}; mend that line, or {_LAYOUT}") from None
-    filled = cells != ""
-    if blank := int((~filled.any(axis=1)).sum()):
-        warnings.warn(f"{path}: passed over rows with every cell empty: {blank:,}", stacklevel=1)
-    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
-    if len(cells) < 2:
-        raise ValueError(f"{path} has no rows below its header")
-    names, table = cells.iloc[0].tolist(), cells.iloc[1:].reset_index(drop=True)
-    _require_header(path, names, table)
-    if not names[0]:
-        names[0], table.index = "Unnamed: 0", pd.Index(table.iloc[:, 0], name=None)
-    if (
-        dialect.na_values
-        or dialect.date_format
-        or (dialect.decimal, dialect.thousands) != (".", "")
-    ):
-        table = table.apply(_respell, args=(path, dialect))
-    return table.set_axis(names, axis=1)
-
-
-def _blocks(path: Path, file: Any, dialect: Dialect) -> Iterator[pd.DataFrame]:
-    for _ in range(dialect.skip_rows):
-        if not file.readline():
-            break
-    start, header = file.tell(), file.readline(2**23)
-    while header and not header.strip():
-        start, header = file.tell(), file.readline(2**23)
-    if not header:
-        raise ValueError(f"{path} has no header and no rows")
-    if "\0" in header:
-        raise UnicodeError("it has zero bytes")
-    separator = dialect.sep or _separator(header)
-    limits.require_within(str(path), 1, header.count(separator) + 1)
-    file.seek(start)
-    options: Any = {"header": None, "dtype": "string[pyarrow]", "na_filter": False}
-    step, rows = _CELLS_AT_A_TIME // (header.count(separator) + 1), 0
-    for block in pd.read_csv(file, sep=separator, chunksize=step, skipinitialspace=True, **options):
-        rows += len(block)
-        limits.require_within(str(path), rows - 1, block.shape[1])
-        yield block.fillna("").apply(lambda column: column.str.strip())
-
-
-def _separator(header: str) -> str:
-    try:
-        return csv.Sniffer().sniff(header[:2000], delimiters=",;\t|").delimiter
-    except csv.Error:
-        return ","  # A single column.
-
-
-def _require_header(path: Path, names: list[str], rows: pd.DataFrame) -> None:
-    if "" in names[1:]:
-        raise ValueError(
-            f"{path}: the header ({listing(names)}) leaves a column unnamed; {_LAYOUT}"
-        )
-    if rows.iloc[:20, 0].str.contains("[;\t|]").all() and (len(names) == 1 or len(rows) > 20):
-        raise ValueError(f"{path} has rows such as {listing(rows.iloc[:1, 0])}; {_LAYOUT}")
-    numbers = pd.to_numeric(pd.Series(names).str.replace(",", "."), errors="coerce").dropna()
-    # Wavelengths and years make numeric headers too, but they come in order.
-    ordered = numbers.is_unique and len(numbers) > 1
-    ordered &= numbers.is_monotonic_increasing or numbers.is_monotonic_decreasing
-    if 2 * len(numbers) > len(names) and not ordered and names != ["0"]:
-        raise ValueError(
-            f"{path} starts with data ({listing(names)}); add a header that names them"
-        )
-
-
-def _respell(text: pd.Series, path: Path, dialect: Dialect) -> pd.Series:
-    """Numbers with a point and no grouping, dates as in ISO 8601, and missing values blank."""
+def _respell(column: pd.Series, path: Path, dialect: Dialect, separator: str) -> pd.Series:
+    """Numbers with a point and no grouping, dates as in ISO 8601, and missing values as such."""
+    words = [word.replace(dialect.decimal or ".", ".") for word in dialect.na_values]
+    sentinels = [float(word) for word in words if re.fullmatch(NUMBER, word)]
+    if pd.api.types.is_any_real_numeric_dtype(column):
+        return column.mask(column.isin(sentinels))
+    if pd.api.types.infer_dtype(column) != "string":
+        return column
+    text = column.astype("string[pyarrow]").fillna("")
     text = text.mask(text.isin(dialect.na_values), "")
     if dialect.date_format:
-        dates = pd.to_datetime(text, format=dialect.date_format, errors="coerce", utc=True)
+        try:
+            dates = pd.to_datetime(text, format=dialect.date_format, errors="coerce", utc=True)
+        except (re.error, ValueError) as error:
+            raise ValueError(
+                f"--date-format {dialect.date_format} is no format ({error})"
+            ) from None
         if 2 * dates.count() > (text != "").sum():
             return text.mask(dates.notna(), dates.astype("string"))
-    decimal, thousands = re.escape(dialect.decimal), re.escape(dialect.thousands)
-    if dialect.thousands:
-        grouped = text.str.fullmatch(
-            rf"[-+]?[0-9]{{1,3}}({thousands}[0-9]{{3}})+({decimal}[0-9]*)?"
+    text = _respell_numbers(text, path, dialect, separator)
+    if sentinels:
+        numbers = text.where(text.str.fullmatch(NUMBER)).astype("double[pyarrow]")
+        text = text.mask(numbers.isin(sentinels), "")
+    return text
+
+
+def _respell_numbers(text: pd.Series, path: Path, dialect: Dialect, separator: str) -> pd.Series:
+    pointed = text[text.str.fullmatch(r"[-+]?[0-9]*\.[0-9]+")]
+    # One value such as 0.5 shows that this column's points are decimal ones, as in another file.
+    may_be_grouped = pointed.str.fullmatch(_GROUPED.format(r"\.")).all()
+    decimal = re.escape(dialect.decimal or ("," if dialect.thousands == "." else "."))
+    european = dialect.decimal == "," or (separator == ";" and dialect.decimal is None)
+    if dialect.thousands and (may_be_grouped or dialect.thousands != "."):
+        pattern = _GROUPED.format(re.escape(dialect.thousands)) + f"(?:{decimal}[0-9]*)?"
+        text = text.mask(text.str.fullmatch(pattern), text.str.replace(dialect.thousands, ""))
+    elif european and may_be_grouped and len(pointed):
+        raise ValueError(
+            f"{path} has {pointed.iloc[0]!r}, whose point may group thousands; pass --thousands . "
+            "if it does, and otherwise --decimal . for that file"
         )
-        text = text.mask(grouped, text.str.replace(dialect.thousands, ""))
-    elif dialect.decimal == ",":
-        pointed = text[text.str.fullmatch(r"[-+]?[0-9]*\.[0-9]+")]
-        if len(pointed) and pointed.str.fullmatch(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}").all():
-            raise ValueError(
-                f"{path} has {pointed.iloc[0]!r}, which is ambiguous with --decimal ,; pass "
-                "--thousands . or give --decimal once for each file"
-            )
-    fraction = rf"^([-+]?[0-9]*){decimal}([0-9]+(?:[eE][-+]?[0-9]+)?)$"
-    return text.str.replace(fraction, r"\1.\2", regex=True)
+    if decimal != ",":
+        return text
+    return text.str.replace(r"^([-+]?[0-9]*),([0-9]+(?:[eE][-+]?[0-9]+)?)$", r"\1.\2", regex=True)

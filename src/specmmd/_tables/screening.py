@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from pyarrow import ArrowException
 
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
@@ -15,21 +15,25 @@ from specmmd._tables.study import Study
 from specmmd._tables.text import listing, shorten
 
 _IDENTIFYING = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|key)$|^id[\W_]|^(index|row|unnamed: 0)$)|[a-z]I[dD]$"
+    r"(?i:(^|[\W_])(id|uuid|key)$|^id[\W_]|^(index|row|unnamed: 0|\(row names\))$)|[a-z]I[dD]$"
 )
 _COMMENTING = re.compile(r"comment|remark|\bnotes?\b", re.IGNORECASE)
+_TIMING = re.compile(
+    r"(?<![a-z])(timestamp|datetime|date|epoch|created|ts)(?![a-z])", re.IGNORECASE
+)
 # With fewer rows, chance alone can make a measurement look like a counter.
 _ENOUGH = 12
 
 
 def choose(
-    tables: Tables, study: Study, ignore: Any, categorical: Any
+    tables: Tables, study: Study, ignore: Any, keep: Any, categorical: Any
 ) -> tuple[list[Column], dict[Any, str]]:
     """The columns in the order of their names, so that the tables' own order changes nothing."""
     ignored, declared = (
         set(tables.find("ignore", ignore)),
         set(tables.find("categorical", categorical)),
     )
+    kept = declared | set(tables.find("keep", keep))
     keys = [key for key in tables.names if key not in study.design_keys]
     if len(tables.frames) > 1 and all(map(tables.lacking, keys)):
         headers = zip(tables.titles, tables.frames, strict=True)
@@ -42,10 +46,13 @@ def choose(
             return "ignored on request"
         if lacking := tables.lacking(key):
             return f"not in {', '.join(map(str, lacking))}"
-        whole = interpret(tables.names[key], tables.parts(key), tables.titles, key in declared)
+        try:
+            whole = interpret(tables.names[key], tables.parts(key), tables.titles, key in declared)
+        except (UnicodeError, ArrowException):
+            return "neither numbers, dates nor text"
         column = whole.at(study.positions)
         reason = _without_variety(column)
-        if not reason and key not in declared:
+        if not reason and key not in kept:
             reason = _no_measurement(column, whole.values, groups)
         if not reason and len(column.categories) > limits.MOST_CATEGORIES:
             raise ValueError(
@@ -63,19 +70,32 @@ def choose(
     return columns, set_aside
 
 
-def caution(column: Column, groups: Array) -> str:
+def is_a_guess(reason: str) -> bool:
+    """Whether a column was set aside for how it looks, so that the user may know better."""
+    return reason.startswith(("a ", "an ", "free text", "follows "))
+
+
+def caution(column: Column, study: Study) -> str:
     """Why a difference in this column may come from how the groups were made, if it may."""
     present = ~np.isnan(column.values)
-    values, groups = column.values[present], groups[present]
-    if column.kind == "category":
-        apart = pd.Series(groups).groupby(values).nunique().max() == 1
-    else:
-        apart = _ranges_apart(values, groups)
-    if apart and len(np.unique(groups)) > 1:
-        return "separates the groups completely"
-    if column.kind == "date":
-        return "is a date"
+    values, groups, strata = column.values[present], study.groups[present], study.strata[present]
+    if _hardly_mixed(values, groups, strata):
+        return "separates the groups completely, or nearly"
+    if column.kind == "date" or _TIMING.search(str(column.name)):
+        return "looks like a time"
     return "follows the order of the rows" * (column.kind == "number" and _sorted(values, groups))
+
+
+def _hardly_mixed(values: Floats, groups: Array, strata: Array) -> bool:
+    """Whether, in order of value within strata, the group changes far less often than by chance."""
+    shuffled = np.random.default_rng(0).permutation(len(values))[:100_000]
+    values, groups, strata = values[shuffled], groups[shuffled], strata[shuffled]
+    fewest = len(np.unique(strata * (groups.max(initial=0) + 1) + groups)) - len(np.unique(strata))
+    by_value, by_chance = (
+        np.sum((np.diff(groups[order]) != 0) & (np.diff(strata[order]) == 0)) - fewest
+        for order in (np.lexsort((values, strata)), np.argsort(strata, kind="stable"))
+    )
+    return bool(by_value < 0.15 * by_chance)
 
 
 def _without_variety(column: Column) -> str:
@@ -108,15 +128,13 @@ def _no_measurement(column: Column, in_table_order: Floats, groups: Array) -> st
 
 
 def _free_text(column: Column, counts: Array) -> str:
+    # By rows, not by values: a long tail of rare values is usual in real categories.
+    rare = counts[counts <= 3].sum() / counts.sum()
     words = np.median([len(category.split()) for category in column.categories[:1000]])
-    varied = len(counts) >= 5 and np.mean(counts <= 2) >= 0.3
-    if words >= 4 and (varied or _COMMENTING.search(str(column.name))):
+    if words >= 4 and ((len(counts) >= 8 and rare > 0.5) or _COMMENTING.search(str(column.name))):
         return "free text"
-    many = len(counts) > _ENOUGH and 3 * len(counts) > counts.sum()
-    if many or len(counts) == counts.sum() >= 8:
-        return (
-            f"an identifier or free text: {len(counts):,} distinct values in {counts.sum():,} rows"
-        )
+    if (len(counts) > _ENOUGH and rare > 0.8) or len(counts) == counts.sum() >= 8:
+        return f"an identifier or free text: {len(counts):,} values in {counts.sum():,} rows"
     return ""
 
 

@@ -1,6 +1,5 @@
 """Which rows to compare, with their groups and design, and which are left out."""
 
-import numbers
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -34,15 +33,6 @@ class Study:
     @cached_property
     def strata(self) -> Array:
         return self.design.strata[self.design.subjects]
-
-    @cached_property
-    def cells(self) -> Array:
-        """The rows that share a location and marginals: a group's in one stratum.
-
-        Where those are too few to estimate anything, as in pairs, a whole group.
-        """
-        fine = pd.factorize(self.strata * len(self.sizes) + self.groups)[0]
-        return fine if np.median(np.bincount(fine)) >= 10 else self.groups
 
 
 def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Study:
@@ -94,13 +84,19 @@ def _name_groups(
     names = dict(zip(found, source[0].iloc[found.index].tolist() if source else found, strict=True))
     names = {text: text if isinstance(name, str) else name for text, name in names.items()}
     if chosen is None:
-        numeric = all(isinstance(name, numbers.Real) for name in names.values())
-        wanted = sorted(names, key=names.__getitem__ if numeric else str)
+        values = pd.to_numeric(pd.Series(list(names), dtype=object), errors="coerce")
+        wanted = sorted(names, key=str if values.hasnans else float)
     else:
-        wanted = as_labels(pd.Series(chosen, dtype=object)).fillna("").tolist()
+        spelt = {str(name): text for text, name in names.items()}
+        asked = as_labels(
+            pd.Series([chosen] if isinstance(chosen, str) else list(chosen), dtype=object)
+        )
+        wanted = [text if text in names else spelt.get(text, text) for text in asked.fillna("")]
         for text in wanted:
             if text not in names:
-                raise ValueError(f"groups= names no group with {text!r}; {suggestion(text, names)}")
+                raise ValueError(
+                    f"there is no group {text!r} for groups=; {suggestion(text, names)}"
+                )
         wanted = list(dict.fromkeys(wanted))
     if len(wanted) < 2:
         option, only = "by" if chosen is None else "groups", f"a single group, {listing(wanted)}"

@@ -2,10 +2,13 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from specmmd._core.types import Array
 
 MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "NaT"]
 NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf(?:inity)?)"
@@ -24,6 +27,27 @@ def as_labels(column: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(as_text(column))
     tidy = distinct.str.normalize("NFC").str.replace(r"^(-?[0-9]+)\.0+$", r"\1", regex=True)
     return pd.Series(tidy.array.take(codes, allow_fill=True), dtype="string[pyarrow]")
+
+
+def unify(parts: Sequence[pd.Series]) -> tuple[Array, pd.Index]:
+    """Labels of several tables as codes, −1 if missing, and a spelling for each code.
+
+    Male and MALE are one label, as are 07 and 7 or True and 1, unless a table uses both of them
+    more than by a slip, as it would the genotypes AA and Aa.
+    """
+    texts = [as_labels(part) for part in parts]
+    codes, distinct = pd.factorize(pd.concat(texts), sort=True)
+    folded = distinct.str.lower().str.replace(r"^0+([0-9])", r"\1", regex=True)
+    folded = folded.str.replace(r"^(-?[0-9]*\.[0-9]*[1-9])0+$", r"\1", regex=True)
+    folded = folded.where(folded != "true", "1").where(folded != "false", "0")
+    classes, _ = pd.factorize(folded)
+    apart = np.zeros(len(distinct), bool)
+    for own in np.split(codes, np.cumsum([len(text) for text in texts])[:-1]):
+        counts = np.bincount(own[own >= 0], minlength=len(distinct))
+        common = counts > 0.1 * np.bincount(classes, counts)[classes]
+        apart |= np.bincount(classes, common)[classes] > 1
+    merged, _ = pd.factorize(folded.where(~apart, distinct), sort=True)
+    return np.r_[merged, -1][codes], distinct[np.unique(merged, return_index=True)[1]]
 
 
 def tidy_name(name: Any) -> str:

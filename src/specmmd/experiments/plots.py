@@ -182,6 +182,3 @@ def _set_ticks(axes: Axes, values: Any, log_x: bool) -> None:
     if len(values) <= (3 if log_x else 6) and all(value == round(value) for value in values):
         axes.set_xticks(values, [f"{value:g}" for value in values])
         axes.minorticks_off()
-
-
-_COLOURS = COLOURS

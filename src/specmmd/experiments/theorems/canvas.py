@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from specmmd._core.types import Floats
+from specmmd._present import style
 from specmmd.experiments.intervals import Estimate, mean
-from specmmd.experiments.plots import _COLOURS
 from specmmd.experiments.theorems.curves import Curve
 
-PALETTE = tuple(_COLOURS)
+PALETTE = tuple(style.COLOURS)
 COLOURS = dict(zip(["showalter", "mmd", "tikhonov", "cutoff"], PALETTE, strict=False))
 GUIDE: Any = {"color": "0.35", "linestyle": ":", "linewidth": 1}
 THEORY: Any = {"linestyle": "--", "linewidth": 0.9}
