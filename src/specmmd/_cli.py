@@ -169,7 +169,9 @@ def _check_report(report: Path | None, files: list[Path]) -> None:
 
 
 def _dialects(options: argparse.Namespace) -> list[dict[str, Any]]:
-    dialects: list[dict[str, Any]] = [{"na_values": options.na_values} for _ in options.files]
+    dialects: list[dict[str, Any]] = [
+        {"na_values": tuple(options.na_values)} for _ in options.files
+    ]
     for name in _BY_FILE:
         if values := getattr(options, name):
             if len(values) not in (1, len(dialects)):

@@ -12,7 +12,7 @@ import pandas as pd
 from specmmd import pooled
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
-from specmmd._core.pooling.run import Run, run
+from specmmd._core.pooling.run import Run, default_landmarks, run
 from specmmd._core.types import Floats, Seed
 from specmmd._explain import dependence, group_pairs, margins, notes, witness
 from specmmd._explain.findings import Findings, Glimpse
@@ -32,6 +32,8 @@ __all__ = ["Comparison", "compare"]
 
 _MOST_SCORED = 20_000
 _TYPICAL = 5
+# Rows × features × landmarks. Indicators make a table wide, and gain little from more landmarks.
+_MOST_WORK = 3 * 10**10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -160,7 +162,10 @@ def compare(
     study = arrange(tables, by, groups, strata, clusters)
     columns, set_aside = screening.choose(tables, study, ignore, keep, categorical)
     rows = Encoded(columns)
-    done = run(rows, study.design, count, None, generator)
+    affordable = max(128, _MOST_WORK // (len(study.positions) * rows.columns))
+    done = run(
+        rows, study.design, count, min(default_landmarks(study.design), affordable), generator
+    )
     if complaint := done.exchange.too_coarse("clusters" if study.clustered else "rows"):
         warnings.warn(complaint, stacklevel=3)
 

@@ -57,6 +57,17 @@ def map_in_order(
             pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def threads_only_if(worthwhile: bool) -> Iterator[None]:
+    """Starting threads costs more than a small job does. The setting is this thread's own."""
+    before = numba.get_num_threads()
+    numba.set_num_threads(before if worthwhile else 1)
+    try:
+        yield
+    finally:
+        numba.set_num_threads(before)
+
+
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")

@@ -10,10 +10,10 @@ _SECONDS_OF_SILENCE = 0.5
 
 
 def tracked(
-    label: str, function: Callable[[Item], Output], items: Sequence[Item], *, threaded: bool = True
+    label: str, function: Callable[[Item], Output], items: Sequence[Item]
 ) -> Iterator[Output]:
     """`map_in_order`, with a bar that appears once the work has taken a while."""
-    with closing(map_in_order(function, items, threaded=threaded)) as outputs:
+    with closing(map_in_order(function, items)) as outputs:
         yield from counted(label, outputs, len(items))
 
 

@@ -61,7 +61,7 @@ def choose(
             )
         return reason or column
 
-    found = dict(zip(keys, tracked("Columns", examine, keys, threaded=False), strict=True))
+    found = dict(zip(keys, tracked("Columns", examine, keys), strict=True))
     set_aside = {tables.names[key]: one for key, one in found.items() if isinstance(one, str)}
     columns = [one for key in sorted(found) if isinstance(one := found[key], Column)]
     if not columns:

@@ -24,7 +24,9 @@ def constants(regularizer: Regularizer, level: float) -> dict[str, float]:
 def of_qualification(qualification: float) -> Regularizer:
     """The regularizer with 1 − x g(x) = (λ/(x + λ))^(2ξ). At ξ = ½ it is Tikhonov's.
 
-    So (1 − x g(x)) x^(2φ) is within a constant of λ^(2φ) for φ up to ξ, and no further.
+    So (1 − x g(x)) x^(2φ) is within a constant of λ^(2φ) for φ up to ξ, and no further. That
+    is qualification ξ as inverse problems define it. In the paper's weaker sense, that of (A3), the
+    qualification of each of these is infinite.
     """
 
     def regularizer(eigenvalues: Floats, level: float) -> Floats:

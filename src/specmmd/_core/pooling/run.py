@@ -6,7 +6,7 @@ import numpy as np
 
 from specmmd._core import checks
 from specmmd._core.decisions import Decision, Statistics
-from specmmd._core.execution import serial_blas
+from specmmd._core.execution import serial_blas, threads_only_if
 from specmmd._core.pooling import portfolio, scores
 from specmmd._core.pooling.bins import Bins, deal
 from specmmd._core.pooling.design import Design
@@ -63,8 +63,9 @@ def run(
             f"{_MOST_SUMS:,} values; use fewer columns, groups or strata"
         )
     exchange = Exchange(bins, n_resamples, rng)
-    features = Features(rows, design, count, rng)
-    sums = features.of_bins(bins)
-    found = portfolio.evaluate(features, sums, exchange, count)
+    with threads_only_if(len(bins.rows) * (count + rows.columns) + len(bins) * n_resamples > 2e5):
+        features = Features(rows, design, count, rng)
+        sums = features.of_bins(bins)
+        found = portfolio.evaluate(features, sums, exchange, count)
     decision = scores.combine(found.scores, found.weights)
     return Run(bins, exchange, sums.columns, found, decision, count)

@@ -161,13 +161,15 @@ def _open_questions() -> Iterator[Claim]:
     exponent = partial(_claim, "extension-rates", quantity=f"exponent; the optimal is {optimal}")
     statement = f"The pooled test's separation falls faster than MMD's, at {plain}"
     yield exponent(statement, estimate=_pooled_exponent, holds_within=(-math.inf, plain))
-    yield exponent("With all features", estimate=feature_exponent, approximation="exact")
+    yield exponent(
+        "In the last decade, with all features", estimate=feature_exponent, approximation="exact"
+    )
     for way, label, counts in [
         ("nystrom", "Nyström", (16, 128)),
         ("fourier", "Fourier", (256, 4096)),
     ]:
         for count in counts:
-            statement = f"With {count:,} {label} features"
+            statement = f"In the last decade, with {count:,} {label} features"
             yield exponent(statement, estimate=feature_exponent, approximation=way, features=count)
 
 

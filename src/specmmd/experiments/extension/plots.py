@@ -146,5 +146,11 @@ def separation_rates(outcomes: pd.DataFrame, title: str) -> Figure:
     for height, label in [(optimal, "optimal"), (plain, "MMD")]:
         exponents.axhline(height, **canvas.GUIDE)
         exponents.annotate(label, (0.02, height), xycoords=("axes fraction", "data"), fontsize=7)
-    canvas.finish(exponents, "Their exponents", xscale="log", xlabel="Features", ylabel="Exponent")
+    canvas.finish(
+        exponents,
+        "Their exponents in the last decade",
+        xscale="log",
+        xlabel="Features",
+        ylabel="Exponent",
+    )
     return figure

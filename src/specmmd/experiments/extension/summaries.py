@@ -62,5 +62,6 @@ def power_table(outcomes: pd.DataFrame) -> pd.DataFrame:
 
 
 def feature_exponent(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
+    """Between the two largest sizes, since a boundary that flattens has no single exponent."""
     sizes, separations = series(outcomes, FAILURE, **conditions)
-    return bootstrap(separations, lambda means: slope(np.log10(sizes), means))
+    return bootstrap(separations[:, -2:], lambda means: slope(np.log10(sizes[-2:]), means))

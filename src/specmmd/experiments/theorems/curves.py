@@ -79,9 +79,9 @@ class Curve(NamedTuple):
             raise NotRunError("the two boundaries were not measured against the same waves")
         return self._replace(sizes=self.sizes - other.sizes)
 
-    def bound(self, decay: float, smoothness: float) -> Self:
+    def bound(self, decay: float, smoothness: float, spectrum: str = "polynomial") -> Self:
         """The lower bound at the same separations."""
-        sizes = [bound_at(decay, smoothness, separation) for separation in self.separations]
+        sizes = [bound_at(decay, smoothness, one, spectrum) for one in self.separations]
         return self._replace(sizes=np.array([sizes]))
 
     def growth_over(self, other: Self) -> Estimate:
@@ -94,9 +94,13 @@ class Curve(NamedTuple):
 
 
 @cache
-def bound_at(decay: float, smoothness: float, separation: float) -> float:
+def bound_at(
+    decay: float, smoothness: float, separation: float, spectrum: str = "polynomial"
+) -> float:
     """log₁₀ of the least size, from log₁₀ of the separation."""
-    return float(np.log10(least_size(Circle.polynomial(decay, _FINE), smoothness, 10**separation)))
+    polynomial = spectrum == "polynomial"
+    circle = Circle.polynomial(decay, _FINE) if polynomial else Circle.exponential(decay, 256)
+    return float(np.log10(least_size(circle, smoothness, 10**separation)))
 
 
 def in_theory(statistic: str, decay: float, smoothness: float) -> float:
@@ -110,7 +114,7 @@ def model_name(decay: float, smoothness: float) -> str:
     return f"β = {decay:g}, θ = {smoothness:g}{mark}"
 
 
-def models(outcomes: pd.DataFrame, measurement: str) -> list[dict[str, float]]:
+def models(outcomes: pd.DataFrame, measurement: str) -> list[dict[str, Any]]:
     """Each pair (β, θ) of a measurement, as conditions, in the order of the configuration."""
     pairs = readings(outcomes, measurement=measurement)[["decay", "smoothness"]]
     return list(pairs.drop_duplicates().to_dict("records"))

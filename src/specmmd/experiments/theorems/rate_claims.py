@@ -10,6 +10,7 @@ import pandas as pd
 
 from specmmd.experiments.comparisons import readings
 from specmmd.experiments.intervals import Estimate, Interval, across, independent
+from specmmd.experiments.theorems.boundaries import regularizer_of
 from specmmd.experiments.theorems.curves import (
     NAMES,
     ORACLE,
@@ -24,7 +25,7 @@ from specmmd.experiments.theorems.curves import (
 )
 from specmmd.experiments.theorems.statements import Reader, exponent_claim, theory_claim
 from specmmd.experiments.verdicts import POSITIVE, Claim
-from specmmd.theory import rates
+from specmmd.theory import Circle, family, rates, trials
 
 _MODELS = [(2, 0.5), (2, 1), (2, 2), (1.5, 1), (3, 0.5), (4, 0.5)]
 _PERMUTED_MODELS = [(2, 0.5), (2, 1), (3, 0.5)]
@@ -73,11 +74,15 @@ def _over_models(
 def _lead(rival: str) -> Callable[..., list[Estimate]]:
     """The fitted exponent minus the one that theory gives another statistic."""
 
-    def fit(curve: Curve, **model: float) -> list[Estimate]:
+    def fit(curve: Curve, **model: Any) -> list[Estimate]:
         other, exponent = in_theory(rival, **model), curve.exponent()
         return [lambda risk: Interval(*(bound - other for bound in exponent(risk)))]
 
     return fit
+
+
+def _ratios_to_the_bound(curve: Curve, **model: Any) -> list[Estimate]:
+    return curve.ratios_to(curve.bound(**model))
 
 
 def _decades(experiment: str, measurement: str, least: int) -> Claim:
@@ -88,6 +93,18 @@ def _decades(experiment: str, measurement: str, least: int) -> Claim:
 
 def _hardest_rival(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
     return across(max, list(rival_ratios(outcomes, **conditions).values()))
+
+
+def _weakest_signal(outcomes: pd.DataFrame) -> Estimate:
+    """Exact, by a linear programme, for every wave of every boundary in the safe range."""
+    ratios = []
+    for model in (one for one in models(outcomes, ORACLE) if rates.is_safe(**one)):
+        for statistic, curve in boundaries(outcomes, ORACLE, **model).items():
+            for k in curve.frequencies.astype(int).tolist():
+                circle = Circle.polynomial(model["decay"], 8 * k)
+                weights = trials.weights(circle, regularizer_of(statistic), circle.eigenvalue(k))
+                ratios.append(family.weakest_signal(circle, k, model["smoothness"], weights))
+    return lambda risk: Interval(*[min(ratios, default=math.nan)] * 3)
 
 
 def _truncation(outcomes: pd.DataFrame) -> Estimate:
@@ -107,11 +124,14 @@ def _polynomial() -> Iterator[Claim]:
         subject = f"{NAMES[statistic]}, {model_name(2, smoothness)}"
         yield theory_claim(
             name,
-            f"{subject}: no rival in the family is harder than the wave on the edge",
+            f"{subject}: no rival in the family needs 10% more than the wave on the edge",
             "largest ratio of sizes, rival over edge; it must be below 1.1",
             partial(_hardest_rival, statistic=statistic, smoothness=smoothness),
             (0, 1.1),
         )
+    statement = "In the safe range, nothing in the class has a weaker signal than the edge wave"
+    quantity = "least mean of the statistic over the edge wave's, computed exactly"
+    yield theory_claim(name, statement, quantity, _weakest_signal, (0.999, math.inf))
     statement = "Cutting the spectrum short does not tilt the slope"
     quantity = "change in r on a circle of 512 points; it must be within 0.01"
     yield theory_claim(name, statement, quantity, _truncation, (-0.01, 0.01))
@@ -130,6 +150,9 @@ def _permutation() -> Iterator[Claim]:
     statement = "Every fitted exponent of the permutation test is better than MMD's"
     estimate = _over_models(max, _lead("mmd"), PERMUTATION, _REGULARIZED)
     yield theory_claim(name, statement, "greatest fitted r minus MMD's", estimate, (-math.inf, 0))
+    statement = "How far the permutation test is from the lower bound"
+    estimate = _over_models(max, _ratios_to_the_bound, PERMUTATION, _REGULARIZED)
+    yield theory_claim(name, statement, "greatest ratio of sizes", estimate)
     statement = "The shortcut for the library's defaults, against spectral_test itself"
     yield theory_claim(name, statement, "ratio of the sizes needed", _shortcut_error)
 
@@ -137,7 +160,8 @@ def _permutation() -> Iterator[Claim]:
 def _exponential() -> Iterator[Claim]:
     name, rise = "exponential-rates", "rise of the line of (νΔ)² on log ν, over its mean"
     tests = {NAMES[statistic]: (ORACLE, statistic) for statistic in _REGULARIZED}
-    for subject, which in {**tests, "Showalter, permuted": (PERMUTATION, "showalter")}.items():
+    tests["Showalter, permuted"] = (PERMUTATION, "showalter")
+    for subject, which in tests.items():
         statement, estimate = f"{subject}: (νΔ)² rises with log ν", _of_boundary(Curve.rise, *which)
         yield theory_claim(
             name, statement, f"{rise}; it must exceed 0.25", estimate, (0.25, math.inf)
@@ -152,20 +176,26 @@ def _exponential() -> Iterator[Claim]:
     estimate = _of_boundary(Curve.exponent, ORACLE, "mmd", smoothness=1)
     yield exponent_claim(name, "MMD, θ = 1", estimate, rates.mmd_exponent(1), 0.03)
 
+    def ratios(curve: Curve) -> Estimate:
+        return across(max, curve.ratios_to(curve.bound(0.5, 1, "exponential")))
+
+    for subject, which in tests.items():
+        statement = f"{subject}: how far it is from the lower bound"
+        yield theory_claim(name, statement, "greatest ratio of sizes", _of_boundary(ratios, *which))
+
 
 def _lower_bound() -> Iterator[Claim]:
-    def ratios(curve: Curve, **model: float) -> list[Estimate]:
-        return curve.ratios_to(curve.bound(**model))
-
-    def growth(curve: Curve, **model: float) -> list[Estimate]:
+    def growth(curve: Curve, **model: Any) -> list[Estimate]:
         return [curve.growth_over(curve.bound(**model))]
 
     claim = partial(theory_claim, "lower-bound")
-    estimate = _over_models(min, ratios, ORACLE, _STATISTICS)
+    estimate = _over_models(min, _ratios_to_the_bound, ORACLE, _STATISTICS)
     yield claim("No test beats the lower bound", "least ratio of sizes", estimate, (1, math.inf))
-    statement = "How far the regularized tests are from the lower bound"
+    statement = "With the true Σ, how far the regularized tests are from the lower bound"
     yield claim(
-        statement, "greatest ratio of sizes", _over_models(max, ratios, ORACLE, _REGULARIZED)
+        statement,
+        "greatest ratio of sizes",
+        _over_models(max, _ratios_to_the_bound, ORACLE, _REGULARIZED),
     )
     yield claim(
         "The regularized tests stay within a constant factor of the lower bound",

@@ -1,5 +1,7 @@
 """Figures of the measured separation boundaries, beside theory."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -29,7 +31,16 @@ _KEY = "Points are measured; dashed lines have theory's slope; legends give r as
 def _draw_rates(axes: Axes, curves: dict[str, Curve], model: dict[str, float]) -> None:
     for statistic, curve in curves.items():
         exponent = in_theory(statistic, **model)
-        canvas.draw_boundary(axes, curve, COLOURS[statistic], NAMES[statistic], exponent)
+        style: Any = {"markersize": 7, "fillstyle": "none"} if statistic == "tikhonov" else {}
+        canvas.draw_boundary(axes, curve, COLOURS[statistic], NAMES[statistic], exponent, **style)
+    # Room above the curves for the legend.
+    highest = max(curve.separations.max() for curve in curves.values())
+    lowest = min(curve.separations.min() for curve in curves.values())
+    axes.update_datalim([(10 ** curve.sizes.mean(), 10 ** (highest + (highest - lowest) / 5))])
+
+
+def _draw_bound(axes: Axes, bound: Curve) -> None:
+    axes.plot(10 ** bound.sizes[0], 10**bound.separations, "k", linewidth=1, label="Lower bound")
 
 
 def _draw_rivals(axes: Axes, outcomes: pd.DataFrame, smoothness: float) -> None:
@@ -42,19 +53,19 @@ def _draw_rivals(axes: Axes, outcomes: pd.DataFrame, smoothness: float) -> None:
         axes.set_xticks(range(len(ratios)), list(ratios), rotation=35, ha="right")
     axes.axhline(1, **GUIDE)
     title = f"Rivals, {model_name(rows['decay'].iloc[0], smoothness)}"
-    canvas.finish(axes, title, ylabel="Size, over the edge wave's", ylim=(0, 1.5))
+    canvas.finish(axes, title, ylabel="Size, over the edge wave's", ylim=(0, 1.6))
 
 
 def plot_polynomial(outcomes: pd.DataFrame, title: str) -> Figure:
-    """A panel for each model, and the rivals at the roughest and the smoothest θ."""
+    """A panel for each model, and one for the rivals at each θ that was searched."""
     every = models(outcomes, ORACLE)
-    figure, axes = canvas.panels(f"{title}\n{_KEY}", len(every) + 2)
+    searched = readings(outcomes, measurement="hardest")["smoothness"].unique()
+    figure, axes = canvas.panels(f"{title}\n{_KEY}", len(every) + len(searched), columns=4)
     for panel, model in zip(axes, every, strict=False):
         _draw_rates(panel, boundaries(outcomes, ORACLE, **model), model)
         canvas.finish(panel, model_name(**model), **BOUNDARY)
-    searched = readings(outcomes, measurement="hardest")["smoothness"]
-    _draw_rivals(axes[-2], outcomes, searched.min())
-    _draw_rivals(axes[-1], outcomes, searched.max())
+    for panel, smoothness in zip(axes[len(every) :], searched, strict=True):
+        _draw_rivals(panel, outcomes, smoothness)
     return figure
 
 
@@ -67,11 +78,12 @@ def plot_permutation(outcomes: pd.DataFrame, title: str) -> Figure:
         curves = {"mmd": known["mmd"], **boundaries(outcomes, PERMUTATION, **model)}
         _draw_rates(panel, curves, model)
         canvas.draw_boundary(panel, known["showalter"], "0.6", "Showalter, true Σ", marker="x")
+        _draw_bound(panel, known["showalter"].bound(**model))
         canvas.finish(panel, model_name(**model), **BOUNDARY)
     (model,) = models(outcomes, "defaults-boundary")
     for curve, colour, label in [
         (boundary(outcomes, ORACLE, "mmd", **model), COLOURS["mmd"], "MMD"),
-        (boundary(outcomes, PERMUTATION, "showalter", **model), PALETTE[0], "Showalter, λ = e_k"),
+        (boundary(outcomes, PERMUTATION, "showalter", **model), PALETTE[0], "Showalter, $λ = e_k$"),
         (Curve.read(outcomes, measurement="counted-defaults-boundary"), "k", "Defaults, by counts"),
     ]:
         canvas.draw_boundary(axes[-1], curve, colour, label, linestyle="-")
@@ -100,6 +112,8 @@ def plot_exponential(outcomes: pd.DataFrame, title: str) -> Figure:
         )
         line = np.polyval(np.polyfit(sizes, curve.squared_product(sizes), 1), sizes)
         right.plot(10**sizes, line, color=colour, **THEORY)
+    (model,) = models(outcomes, ORACLE)
+    _draw_bound(left, known["showalter"].bound(**model, spectrum="exponential"))
     canvas.finish(left, "Boundaries; MMD's r as fitted (in theory)", **BOUNDARY)
     axis = {"xscale": "log", "xlabel": "Size ν", "ylabel": "(νΔ)²", "ylim": (0, None)}
     canvas.finish(right, "Theory gives straight lines; dashed ones are fitted", **axis)

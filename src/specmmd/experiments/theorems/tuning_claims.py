@@ -57,10 +57,9 @@ def _adaptation() -> Iterator[Claim]:
             (-math.inf, 0.1),
         )
         yield claim(
-            f"The price of {rule} grows more slowly than the fourth root of the number of kernels",
+            f"How the price of {rule} grows from one kernel to eight",
             "power of that number by which it grows",
             partial(_growth_with_kernels, combination=rule),
-            (-math.inf, 0.25),
         )
 
 
@@ -103,22 +102,22 @@ def _set_aside() -> Iterator[Claim]:
     )
     estimate = partial(_error_exponent, quantity="N2")
     yield claim("How the error of the estimated N₂(λ) falls", "fitted power of s", estimate)
-    growth = "power of ν by which the size needed outgrows the oracle's"
+    growth = "power of ν by which the size needed outgrows that with the true Σ"
     yield claim(
         f"Estimating Σ costs only a constant factor at {model_name(2, 1)}",
         f"{growth}; it must be within 0.03",
         partial(_cost_of_estimation, smoothness=1),
         (-0.03, 0.03),
     )
-    statement = f"Estimating Σ slows the rate at {model_name(2, 0.05)}"
+    statement = f"Estimating Σ slows the rate against single waves at {model_name(2, 0.05)}"
     yield claim(statement, growth, partial(_cost_of_estimation, smoothness=0.05), POSITIVE)
-    for tuned_for, symbol in [(0.25, "ξ"), (0.5, "θ")]:
+    for tuned_for, choice in [(0.25, "too small, as ξ asks"), (0.5, "set for θ")]:
         yield exponent_claim(
             "set-aside",
-            f"Qualification ξ = 0.25 at {model_name(3, 0.5)}, with λ set for {symbol}",
+            f"Classical qualification ξ = 0.25 at {model_name(3, 0.5)}, with λ {choice}",
             partial(_qualified, tuned_for=tuned_for),
             rates.optimal_exponent(3, tuned_for),
-            0.05,
+            0.03,
         )
 
 

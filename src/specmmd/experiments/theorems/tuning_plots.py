@@ -34,9 +34,11 @@ def plot_adaptation(outcomes: pd.DataFrame, title: str) -> Figure:
             "o-",
             color=colour,
             markersize=3.5,
-            label=f"ν ≈ 10^{np.log10(size):.1f}",
+            label=f"$ν ≈ 10^{{{np.log10(size):.1f}}}$",
         )
-    canvas.finish(fixed, "Each fixed λ", xscale="log", xlabel="λ / e_k", ylabel="νΔ for power 0.8")
+    canvas.finish(
+        fixed, "Each fixed λ", xscale="log", xlabel="$λ / e_k$", ylabel="νΔ for power 0.8"
+    )
     canvas.plain_ticks(fixed, MULTIPLES)
     for rule, colour in zip(ladders.COMBINATIONS, PALETTE, strict=False):
         prices = [ladder.price() for ladder in ladders.by_size(outcomes, rule)]
@@ -47,8 +49,9 @@ def plot_adaptation(outcomes: pd.DataFrame, title: str) -> Figure:
             by_size.plot(sizes, line, color=colour, label="a multiple of log log ν", **THEORY)
         several = ladders.by_kernels(outcomes, rule)
         prices = [ladder.price() for ladder in several.values()]
-        canvas.draw_estimates(by_kernels, list(several), prices, colour, rule)
-    price = {"xscale": "log", "ylabel": "Size, over the best fixed λ's", "ylim": (0.9, None)}
+        apart = 0.97 if rule == "Bonferroni" else 1.03
+        canvas.draw_estimates(by_kernels, apart * np.array(list(several)), prices, colour, rule)
+    price = {"xscale": "log", "ylabel": "Size, over the best fixed λ's", "ylim": (0.9, 2.8)}
     for panel, subject, label in [
         (by_size, "Adapting over λ", "Size ν of the best fixed λ"),
         (by_kernels, "Adapting over kernels too", "Number of kernels"),
@@ -76,7 +79,7 @@ def _draw_errors(axes: Axes, outcomes: pd.DataFrame, quantity: str, title: str) 
     rows = readings(outcomes, measurement="spectrum-error")
     for (frequency, part), colour in zip(rows.groupby("frequency"), PALETTE, strict=False):
         sizes, errors = series(part, f"{quantity} error at s = ")
-        canvas.draw_means(axes, sizes, errors, colour, f"λ = e_k at k = {frequency}")
+        canvas.draw_means(axes, sizes, errors, colour, f"$λ = e_k$ at k = {frequency}")
     axes.plot(sizes, sizes**-0.5, label="1/√s", **GUIDE)
     canvas.finish(axes, title, xscale="log", yscale="log", xlabel="s", ylabel="Relative error")
 
@@ -87,13 +90,18 @@ def _draw_estimation(axes: list[Axes], outcomes: pd.DataFrame) -> None:
         estimated, known = with_and_without_estimation(outcomes, model["smoothness"])
         ratios, label = estimated.ratios_to(known), model_name(**model)
         canvas.draw_estimates(axes[1], estimated.frequencies, ratios, colour, label)
-    labels = {"xlabel": "Frequency k", "ylabel": "Size, over the oracle's", "ylim": (1, None)}
+    labels = {
+        "xlabel": "Frequency k",
+        "ylabel": "Size, over that with the true Σ",
+        "ylim": (1, None),
+    }
+    axes[1].axhline(1.25, label="the rows set aside alone", **GUIDE)
     canvas.finish(axes[1], "The cost of estimating Σ, with s = ν/10", xscale="log", **labels)
     canvas.plain_ticks(axes[1], [2**power for power in range(1, 7)])
-    curves = with_and_without_estimation(outcomes, every[0]["smoothness"])
-    for curve, colour, label in zip(curves, PALETTE, ["Estimated Σ", "True Σ"], strict=False):
-        canvas.draw_boundary(axes[0], curve, colour, label, rates.optimal_exponent(**every[0]))
-    canvas.finish(axes[0], model_name(**every[0]), **BOUNDARY)
+    estimated, known = with_and_without_estimation(outcomes, every[0]["smoothness"])
+    canvas.draw_boundary(axes[0], estimated, PALETTE[0], "Estimated Σ", linestyle="-")
+    canvas.draw_boundary(axes[0], known, PALETTE[1], "True Σ", rates.optimal_exponent(**every[0]))
+    canvas.finish(axes[0], f"Single waves, {model_name(**every[0])}", **BOUNDARY)
 
 
 def _draw_qualification(axes: Axes, outcomes: pd.DataFrame) -> None:
@@ -102,7 +110,7 @@ def _draw_qualification(axes: Axes, outcomes: pd.DataFrame) -> None:
     for (tuned_for, part), colour in zip(rows.groupby("tuned_for"), PALETTE, strict=False):
         exponent = rates.optimal_exponent(model["decay"], tuned_for)
         canvas.draw_boundary(axes, Curve.read(part), colour, f"λ for {tuned_for:g}", exponent)
-    title = f"Qualification ξ = {rows['qualification'].iloc[0]:g}, {model_name(**model)}"
+    title = f"Classical qualification ξ = {rows['qualification'].iloc[0]:g}, {model_name(**model)}"
     canvas.finish(axes, title, **BOUNDARY)
 
 
