@@ -9,7 +9,7 @@ from specmmd._core import checks, samples
 from specmmd._core.types import Array, Floats
 
 _BLOCK_ENTRIES = 2**19
-# Dealing rows into bins takes some 130 bytes a row.
+# Dealing rows into bins takes some 100 bytes a row.
 _MOST_ROWS = 100_000_000
 
 
