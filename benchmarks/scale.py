@@ -19,11 +19,9 @@ def found(pvalues):
     return f"{np.sum(np.array(pvalues) <= 0.05)} of {len(pvalues)}"
 
 
-def main():
-    rng = np.random.default_rng(0)
-    x, y = rng.normal(size=(2, 200, 10))
+def speed():
+    x, y = np.random.default_rng(0).normal(size=(2, 200, 10))
     specmmd.pooled_test(x, y)
-    begin_table()
     small = seconds(lambda: specmmd.pooled_test(x, y, rng=0), runs=15)
     show("200 against 200 × 10", "≤ 0.15 s", f"{small:.3f} s")
     for n, m, columns, target in [
@@ -36,15 +34,22 @@ def main():
         elapsed, peak = time_and_memory(n, m, columns)
         show(f"{n:,} against {m:,} × {columns}", target, f"{elapsed:.1f} s, {peak:.2f} GiB")
 
-    whole, part = [], []
+
+def small_shift():
+    rng, whole, part = np.random.default_rng(0), [], []
     for _ in range(5):
         x, y = rng.normal(size=(2, 500_000, 10))
         y[:, 0] += 0.012
         whole.append(specmmd.pooled_test(x, y, rng=rng).pvalue)
-        part.append(specmmd.pooled_test(x[:5000], y[:5000], rng=rng).pvalue)
+        for start in range(0, 100_000, 5000):
+            rows = slice(start, start + 5000)
+            part.append(specmmd.pooled_test(x[rows], y[rows], rng=rng).pvalue)
     what = "A shift of 0.012 in 1 of 10 columns, with a million rows and with 10,000 of them"
     show(what, "found, missed", f"found in {found(whole)}, and in {found(part)}")
 
+
+def resolution():
+    rng = np.random.default_rng(0)
     print("\nDensities 1 ± 0.1 cos(2πkx) on [0, 1]: rejections in 4 trials\n")
     cycles = (30, 100, 300, 1000, 3000, 10_000)
     print(f"| Rows a side | {' | '.join(f'k = {k:,}' for k in cycles)} |\n{'|---' * 7}|")
@@ -57,4 +62,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    begin_table()
+    speed()
+    small_shift()
+    resolution()
