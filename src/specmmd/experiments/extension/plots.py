@@ -122,13 +122,15 @@ def power_against_time(outcomes: pd.DataFrame, title: str) -> Figure:
 
 def separation_rates(outcomes: pd.DataFrame, title: str) -> Figure:
     figure, (pooled, curves, exponents) = canvas.panels(f"{title} (β = 2, θ = ½)", 3)
+    figure.set_figheight(4)
     optimal, plain = rates.optimal_exponent(2, 0.5), rates.mmd_exponent(0.5)
     for colour, label, exponent, conditions in [
         (canvas.PALETTE[2], "Pooled test", optimal, {"measurement": "pooled-boundary"}),
-        (canvas.COLOURS["showalter"], "Oracle Showalter", optimal, {"statistic": "showalter"}),
+        (canvas.COLOURS["showalter"], "True Σ", optimal, {"statistic": "showalter"}),
         (canvas.COLOURS["mmd"], "MMD", plain, {"statistic": "mmd"}),
     ]:
         canvas.draw_boundary(pooled, Curve.read(outcomes, **conditions), colour, label, exponent)
+    pooled.update_datalim([(1000, 0.3)])  # Room for the legend.
     canvas.finish(pooled, "Measured exponents (and theory's)", **canvas.BOUNDARY)
 
     for colour, (way, label) in zip(canvas.PALETTE, _WAYS.items(), strict=False):
@@ -138,11 +140,12 @@ def separation_rates(outcomes: pd.DataFrame, title: str) -> Figure:
         for count in counts:
             sizes, found = series(outcomes, FAILURE, approximation=way, features=count)
             curves.plot(sizes, 10 ** found.mean(axis=0), color=colour, linewidth=1)
-            end = sizes[-1] * 1.1, 10 ** found[:, -1].mean()
+            end = sizes[-1] * (1.1 if way == "nystrom" else 2.3), 10 ** found[:, -1].mean()
             curves.annotate(str(count), end, fontsize=7, color=colour, va="center")
     sizes, found = series(outcomes, FAILURE, approximation="exact")
     curves.plot(sizes, 10 ** found.mean(axis=0), "k--", linewidth=1, label="All features")
-    canvas.finish(curves, "Boundaries with few features", **canvas.BOUNDARY)
+    curves.update_datalim([(5 * sizes[-1], 0.01)])  # Room for the numbers.
+    canvas.finish(curves, "Boundaries, by number of features", **canvas.BOUNDARY)
     for height, label in [(optimal, "optimal"), (plain, "MMD")]:
         exponents.axhline(height, **canvas.GUIDE)
         exponents.annotate(label, (0.02, height), xycoords=("axes fraction", "data"), fontsize=7)

@@ -110,7 +110,7 @@ def _draw_qualification(axes: Axes, outcomes: pd.DataFrame) -> None:
     for (tuned_for, part), colour in zip(rows.groupby("tuned_for"), PALETTE, strict=False):
         exponent = rates.optimal_exponent(model["decay"], tuned_for)
         canvas.draw_boundary(axes, Curve.read(part), colour, f"λ for {tuned_for:g}", exponent)
-    title = f"Classical qualification ξ = {rows['qualification'].iloc[0]:g}, {model_name(**model)}"
+    title = f"Classical ξ = {rows['qualification'].iloc[0]:g}, {model_name(**model)}"
     canvas.finish(axes, title, **BOUNDARY)
 
 
