@@ -208,3 +208,8 @@ def test_odd_but_valid_headers(run, tmp_path, name, header, row, columns):
         "\n".join([header, *(row.format(n=n % 3, line=n) for n in range(30))])
     )
     assert {column["name"] for column in findings(run, name, name)["columns"]} == columns
+
+
+def test_too_many_rows_are_refused_before_they_are_parsed(run, tmp_path):
+    (tmp_path / "long.csv").write_bytes(b"x\n1\n1,2\n" + b"1\n" * 20_000_000)
+    assert "limit of 20,000,000 rows" in refusal(run, "long.csv", "clean.csv")

@@ -3,7 +3,7 @@
 import csv
 import warnings
 from collections.abc import Iterator
-from itertools import chain, dropwhile, islice
+from itertools import accumulate, chain, dropwhile, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -84,6 +84,7 @@ def _parse(
     if len(second) == len(header) + 1 > 2 and second[-1].strip() and header[-1]:
         header.insert(0, _ROW_NAMES)
     width = len(header)
+    _require_few_lines(path, width, above + 1)
 
     def fitted(row: list[str]) -> list[str]:
         if "".join(row[width:] if len(row) > width else row).strip():
@@ -104,6 +105,15 @@ def _parse(
             )
 
     return separator, header, blocks()
+
+
+def _require_few_lines(path: Path, width: int, above: int) -> None:
+    """Counting line ends is a hundred times quicker than parsing up to the limit."""
+    with path.open("rb") as file:
+        for lines in accumulate(
+            piece.count(b"\n") for piece in iter(lambda: file.read(2**22), b"")
+        ):
+            limits.require_within(str(path), lines - above, width)
 
 
 def _sniff(header: str) -> str:
