@@ -65,7 +65,9 @@ def test_paper_preset_is_full_size_and_alone_gives_verdicts():
     paper.require_notebooks(ROOT / "notebooks")
     for name, cells in paper.experiments.items():
         least = 500 if name.startswith("figure") else 2000 if name == "level-audit" else 200
-        assert min(count for cell in cells for count in cell.wanted.values()) >= least
+        assert all(count >= least for cell in cells for count in cell.wanted.values())
+    assert min(series.count for series in paper.measurements["pooled-level"]) >= 2000
+    assert min(min(cell.wanted.values()) for cell in paper.experiments["pooled-power"]) >= 1000
     for overrides, full_size in [
         ({"preset": "paper"}, True),
         ({"preset": "paper", "large_share": 0.4}, True),
