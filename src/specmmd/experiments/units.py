@@ -7,11 +7,11 @@ makes it available to the configuration.
 import hashlib
 import warnings
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 from specmmd._core import checks
 from specmmd._core.types import Array
@@ -24,6 +24,16 @@ def stream(seed: int, *labels: object) -> np.random.Generator:
     """A random stream that depends on the seed and the labels, and on nothing else."""
     digest = hashlib.sha256("/".join(map(str, (seed, *labels))).encode()).digest()
     return np.random.default_rng(int.from_bytes(digest))
+
+
+def among(setting: str, names: Collection[str]) -> AfterValidator:
+    """For the annotation of a setting that must be one of a table's names."""
+
+    def check(name: str) -> str:
+        checks.one_of(setting, name, names)
+        return name
+
+    return AfterValidator(check)
 
 
 class Unit(BaseModel):

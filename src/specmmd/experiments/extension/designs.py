@@ -1,16 +1,15 @@
 """The pooled test's level on awkward nulls, and its power under each design."""
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import PositiveInt, field_validator
+from pydantic import PositiveInt
 
 import specmmd
-from specmmd._core import checks
 from specmmd._core.types import Array
-from specmmd.experiments.units import ALPHA, Measurement
+from specmmd.experiments.units import ALPHA, Measurement, among
 
 
 class Study(NamedTuple):
@@ -102,16 +101,10 @@ class Audit(Measurement):
     name = "pooled-audit"
     tolerance = 0.011
 
-    case: str
+    case: Annotated[str, among("case", NULLS)]
     ignore_design: bool = False
     resamples: PositiveInt = 99
     landmarks: PositiveInt | None = None
-
-    @field_validator("case")
-    @classmethod
-    def _be_known(cls, case: str) -> str:
-        checks.one_of("case", case, NULLS)
-        return case
 
     def measure(self, rng: Generator) -> dict[str, float]:
         study = NULLS[self.case](rng)
@@ -125,9 +118,7 @@ class DesignPower(Measurement):
 
     name = "pooled-design-power"
 
-    case: Literal[
-        "along", "across", "against", "pairs", "donors", "donors-in-batches", "five-groups"
-    ]
+    case: Annotated[str, among("case", EFFECTS)]
     resamples: PositiveInt = 999
 
     def measure(self, rng: Generator) -> dict[str, float]:

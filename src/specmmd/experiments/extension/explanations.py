@@ -3,16 +3,15 @@
 import warnings
 from collections.abc import Callable
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import PositiveInt, field_validator
+from pydantic import PositiveInt
 
 import specmmd
-from specmmd._core import checks
 from specmmd.experiments.extension.designs import Study, batches, donors, pairs, split
-from specmmd.experiments.units import ALPHA, Measurement
+from specmmd.experiments.units import ALPHA, Measurement, among
 
 
 class Case(NamedTuple):
@@ -71,14 +70,8 @@ class Explanation(Measurement):
     name = "compare-audit"
     tolerance = 1e-3
 
-    case: str
+    case: Annotated[str, among("case", CASES)]
     resamples: PositiveInt = 199
-
-    @field_validator("case")
-    @classmethod
-    def _be_known(cls, case: str) -> str:
-        checks.one_of("case", case, CASES)
-        return case
 
     def measure(self, rng: Generator) -> dict[str, float]:
         case = CASES[self.case]

@@ -8,11 +8,9 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import AfterValidator
 
-from specmmd._core import checks
 from specmmd._core.types import Array, Floats
-from specmmd.experiments.units import Problem
+from specmmd.experiments.units import Problem, among
 
 
 def _mixture(rng: Generator, count: int, changed: bool) -> Floats:
@@ -139,16 +137,11 @@ CASES: dict[str, Callable[[Generator, int, bool], Array]] = {
 }
 
 
-def _known(case: str) -> str:
-    checks.one_of("case", case, CASES)
-    return case
-
-
 class Synthetic(Problem):
     name = "synthetic"
     _in_one_job: ClassVar = ("case",)
 
-    case: Annotated[str, AfterValidator(_known)]
+    case: Annotated[str, among("case", CASES)]
 
     def sample(self, rng: Generator) -> tuple[Array, Array]:
         draw, (n, m) = CASES[self.case], self.sizes
