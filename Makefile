@@ -23,7 +23,7 @@ figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),mnist))
 		--config preset=$(PRESET) $(if $(ONLY),only="$(ONLY)") $(SET)
 
 test: $(call extras,workflow dev)
-	$(RUN) pytest --numprocesses $(if $(filter all,$(CORES)),auto --maxprocesses 4,$(CORES)) $(FLAGS)
+	$(RUN) pytest $(FLAGS)
 
 lint: $(call extras,workflow dev)
 	$(RUN) ruff check .
