@@ -41,7 +41,7 @@ class Folds:
         smallest = by_cell.size().groupby("stratum").min()
         typical = int(smallest.median())
         by_stratum = len(smallest) > 1 and typical < (2 if len(smallest) < 30 else _FOLDS)
-        groups, strata = design.groups[design.subjects], design.strata[design.subjects]
+        groups, strata = design.row_groups, design.row_strata
         rows = rng.permutation(len(groups))
         # A very large cluster gives only some of its rows, or the fit would be all its own.
         most = 2 * np.median(np.bincount(design.subjects))

@@ -20,7 +20,7 @@ class Layout:
 
     def __init__(self, design: Design) -> None:
         weights = 1 / np.bincount(design.subjects)[design.subjects]
-        groups, strata = design.groups[design.subjects], design.strata[design.subjects]
+        groups, strata = design.row_groups, design.row_strata
         self.groups, self.strata = Sets(groups, weights), Sets(strata, weights)
         self.everything = Sets(np.zeros(len(groups), int), weights)
         self._shape = (int(strata.max()) + 1, design.group_count)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from specmmd._core.types import Array, Floats
+from specmmd._explain.evidence import LEVEL
 from specmmd._explain.findings import Findings
 from specmmd._present import words
 from specmmd._present.style import COLOURS, STYLE
@@ -25,7 +26,7 @@ _MOST_POINTS = 1500
 def figure(found: Findings) -> Figure:
     glimpse = found._glimpse
     pair = glimpse.pair if len(words.dependent_pairs(found)) else ()
-    differing = int((found.columns["pvalue"] <= 0.05).sum()) + bool(pair)
+    differing = int((found.columns["pvalue"] <= LEVEL).sum()) + bool(pair)
     columns = glimpse.columns[: (6 if differing > 3 else 3) - bool(pair)]
     rows = 1 + math.ceil((len(columns) + bool(pair)) / 3)
     drawn = Figure(figsize=(10.5, 2.7 * rows + 0.4), layout="constrained")

@@ -28,11 +28,11 @@ class Study:
 
     @cached_property
     def groups(self) -> Array:
-        return self.design.groups[self.design.subjects]
+        return self.design.row_groups
 
     @cached_property
     def strata(self) -> Array:
-        return self.design.strata[self.design.subjects]
+        return self.design.row_strata
 
 
 def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Study:
@@ -66,7 +66,7 @@ def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) ->
         return positions, sizes, Design.of(sizes, **{k: v[positions] for k, v in layout.items()})
 
     positions, sizes, design = lay_out()
-    if (alone := ~design.mixed()[design.strata[design.subjects]]).any():
+    if (alone := ~design.mixed()[design.row_strata]).any():
         leave_out(
             "a stratum that holds one group only", np.isin(range(len(kept)), positions[alone])
         )

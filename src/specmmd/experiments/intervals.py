@@ -41,13 +41,20 @@ def mean(values: Array) -> Estimate:
     """The mean of independent values, with Student's interval; a `rate` for truth values."""
     if values.dtype == bool:
         return rate(values)
-    centre = float(values.mean())
-    if len(values) < 2:
+    count = len(values)
+    return student(
+        float(values.mean()), count, lambda: float(values.std(ddof=1)) / math.sqrt(count)
+    )
+
+
+def student(centre: float, count: int, standard_error: Callable[[], float]) -> Estimate:
+    """Student's interval from ``count`` repetitions. One alone has no error to compute."""
+    if count < 2:
         return lambda risk: Interval(centre, math.nan, math.nan)
-    error = float(values.std(ddof=1)) / math.sqrt(len(values))
+    error = standard_error()
 
     def at(risk: float) -> Interval:
-        radius = float(stdtrit(len(values) - 1, 1 - risk / 2)) * error
+        radius = float(stdtrit(count - 1, 1 - risk / 2)) * error
         return Interval(centre, centre - radius, centre + radius)
 
     return at

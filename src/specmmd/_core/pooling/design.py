@@ -57,6 +57,14 @@ class Design:
     def group_count(self) -> int:
         return int(self.groups.max()) + 1
 
+    @property
+    def row_groups(self) -> Array:
+        return self.groups[self.subjects]
+
+    @property
+    def row_strata(self) -> Array:
+        return self.strata[self.subjects]
+
     def mixed(self) -> Array:
         """Whether each stratum holds two groups or more. The others say nothing about them."""
         one_member = np.zeros(self.strata.max() + 1, int)

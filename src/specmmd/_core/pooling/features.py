@@ -34,7 +34,7 @@ class Features:
     def __init__(
         self, rows: Rows, design: Design, n_landmarks: int, rng: np.random.Generator
     ) -> None:
-        strata = design.strata[design.subjects]
+        strata = design.row_strata
         chosen = _draw_reference(strata, max(256, _ROWS_PER_LANDMARK * n_landmarks), rng)
         reference = rows.take(chosen)
         self._rows, self.ranks = rows, Ranks(reference)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from specmmd.experiments.comparisons import Conditions, decisions, gain, reading, readings
+from specmmd.experiments.comparisons import decisions, gain, reading, readings
 from specmmd.experiments.extension.explanations import CASES
 from specmmd.experiments.extension.summaries import (
     PACKAGE_REPETITIONS,
@@ -92,10 +92,6 @@ def _lead(outcomes: pd.DataFrame, first: str, second: str, case: str) -> Estimat
     return paired(*(reading(outcomes, case=case, quantity=side) for side in (first, second)))
 
 
-def _gain(outcomes: pd.DataFrame, first: Conditions, second: Conditions) -> Estimate:
-    return gain(outcomes, first, second)
-
-
 def _pooled_exponent(outcomes: pd.DataFrame) -> Estimate:
     return Curve.read(outcomes, measurement="pooled-boundary").exponent()
 
@@ -111,7 +107,7 @@ def _power() -> Iterator[Claim]:
         for method, label in _OTHERS.items():
             sides: Any = {"first": _POOLED, "second": {"method": method}}
             statement = f"The pooled test beats {label} on average"
-            yield _claim(experiment, statement, _PAIRED, _gain, POSITIVE, **sides)
+            yield _claim(experiment, statement, _PAIRED, gain, POSITIVE, **sides)
     for method, label in _PEERS.items():
         claim = partial(_claim, "pooled-power", method=method)
         statement = f"Our {label} has the mean power of its authors' package"
@@ -147,7 +143,7 @@ def _open_questions() -> Iterator[Claim]:
     for size in (20, 50, 100):
         first, second = ({"method": name, "split_size": size} for name in ("unsplit", "spectral"))
         statement = f"No splitting against splitting, with a covariance sample of {size}"
-        yield _claim("no-splitting", statement, _PAIRED, _gain, first=first, second=second)
+        yield _claim("no-splitting", statement, _PAIRED, gain, first=first, second=second)
     for case in ("correlated-10d", "blobs"):
         for way, label in [("nystrom", "Nyström"), ("fourier", "Fourier")]:
             sides: Any = {"first": f"{way} 128", "second": "exact", "case": case}
@@ -156,7 +152,7 @@ def _open_questions() -> Iterator[Claim]:
     for rule in ("continuum", "best convex combination", "even mixture", "1 bandwidth"):
         sides = {"first": {"rule": rule}, "second": {"rule": "9 bandwidths"}}
         statement = f"{rule.capitalize()} against a grid of 9 bandwidths"
-        yield _claim("kernel-families", statement, _PAIRED, _gain, **sides)
+        yield _claim("kernel-families", statement, _PAIRED, gain, **sides)
     optimal, plain = rates.optimal_exponent(2, 0.5), rates.mmd_exponent(0.5)
     exponent = partial(_claim, "extension-rates", quantity=f"exponent; the optimal is {optimal}")
     statement = f"The pooled test's separation falls faster than MMD's, at {plain}"

@@ -5,11 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from specmmd._core.types import Floats
 from specmmd.experiments.comparisons import readings
-from specmmd.experiments.intervals import Estimate, Interval, mean
+from specmmd.experiments.intervals import Estimate, Interval, mean, student
 from specmmd.experiments.verdicts import NotRunError
 
 _RESAMPLES = 1000
@@ -28,17 +27,13 @@ def bootstrap(values: Floats, summary: Callable[[Floats], Floats]) -> Estimate:
     would not reach the far tails that an adjusted verdict asks for.
     """
     count = len(values)
-    centre = float(summary(values.mean(axis=0)))
-    if count < 2:
-        return lambda risk: Interval(centre, math.nan, math.nan)
-    shares = np.random.default_rng(0).multinomial(count, [1 / count] * count, _RESAMPLES) / count
-    error = float(np.std(summary(np.tensordot(shares, values, 1)))) * math.sqrt(count / (count - 1))
 
-    def at(risk: float) -> Interval:
-        radius = float(stdtrit(count - 1, 1 - risk / 2)) * error
-        return Interval(centre, centre - radius, centre + radius)
+    def standard_error() -> float:
+        draws = np.random.default_rng(0).multinomial(count, [1 / count] * count, _RESAMPLES)
+        resampled = summary(np.tensordot(draws / count, values, 1))
+        return float(np.std(resampled)) * math.sqrt(count / (count - 1))
 
-    return at
+    return student(float(summary(values.mean(axis=0))), count, standard_error)
 
 
 def geometric_mean(logarithms: Floats) -> Estimate:
