@@ -22,7 +22,7 @@ from scipy.spatial.distance import pdist
 
 import specmmd
 from specmmd._files import write_atomically
-from specmmd._present.style import COLOURS
+from specmmd._style import COLOURS
 from specmmd.experiments.intervals import wilson
 
 RESAMPLES, REPETITIONS, LONGEST = 39, 60, 0.15

@@ -157,7 +157,7 @@ def test_progress_shows_on_a_terminal_alone(monkeypatch, terminal):
 def test_an_interrupt_abandons_the_remaining_rows():
     code = """
 import os, signal, numpy, specmmd
-from specmmd._core.pooling.stacked import Stacked
+from specmmd._pooled.stacked import Stacked
 take, calls = Stacked.take, []
 def interrupting(self, numbers):
     calls.append(1)

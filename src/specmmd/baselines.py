@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from specmmd._core import checks, decisions, orthants, samples, ustatistic
+from specmmd._core import checks, decisions, samples
 from specmmd._core.decisions import Decision, Statistics
 from specmmd._core.labelings import Labelings, shuffle_and_label
 from specmmd._core.radial import RadialKernel
 from specmmd._core.result import Result, summarise
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Floats, Kernel, Seed
+from specmmd._gram import orthants, ustatistic
 from specmmd._selection import FAMILIES, Family, KernelChoice, Selection
 from specmmd.kernels import Laplace
 

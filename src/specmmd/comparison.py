@@ -10,20 +10,20 @@ import numpy as np
 import pandas as pd
 
 from specmmd import pooled
+from specmmd._compare.explain import dependence, group_pairs, margins, notes, witness
+from specmmd._compare.explain.findings import Findings, Glimpse
+from specmmd._compare.explain.folds import Folds
+from specmmd._compare.explain.layout import Layout
+from specmmd._compare.present import plain
+from specmmd._compare.tables import screening
+from specmmd._compare.tables.columns import Column
+from specmmd._compare.tables.encoding import Encoded
+from specmmd._compare.tables.frames import Tables
+from specmmd._compare.tables.study import Study, arrange
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
-from specmmd._core.pooling.run import Run, default_landmarks, run
 from specmmd._core.types import Floats, Seed
-from specmmd._explain import dependence, group_pairs, margins, notes, witness
-from specmmd._explain.findings import Findings, Glimpse
-from specmmd._explain.folds import Folds
-from specmmd._explain.layout import Layout
-from specmmd._present import plain
-from specmmd._tables import screening
-from specmmd._tables.columns import Column
-from specmmd._tables.encoding import Encoded
-from specmmd._tables.frames import Tables
-from specmmd._tables.study import Study, arrange
+from specmmd._pooled.run import Run, default_landmarks, run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -86,18 +86,18 @@ class Comparison(Findings):
 
     def to_html(self) -> str:
         """A whole page with the plots inside it, which needs no other file and no network."""
-        from specmmd._present.page import page
+        from specmmd._compare.present.page import page
 
         return page(self, whole=True)
 
     def plot(self) -> "Figure":
         """The null distribution, the evidence by scale, the witness, and the leading columns."""
-        from specmmd._present.plots import figure
+        from specmmd._compare.present.plots import figure
 
         return figure(self)
 
     def _repr_html_(self) -> str:
-        from specmmd._present.page import page
+        from specmmd._compare.present.page import page
 
         return page(self, whole=False)
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from specmmd._core import checks
-from specmmd._core.pooling.design import Design
-from specmmd._core.pooling.portfolio import Entry
-from specmmd._core.pooling.run import Run, run
-from specmmd._core.pooling.stacked import Stacked
 from specmmd._core.result import Result, summarise
 from specmmd._core.types import Kernel, Seed
+from specmmd._pooled.design import Design
+from specmmd._pooled.portfolio import Entry
+from specmmd._pooled.run import Run, run
+from specmmd._pooled.stacked import Stacked
 from specmmd.kernels import Gaussian
 
 __all__ = ["pooled_test"]

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from specmmd import regularizers
-from specmmd._core import checks, decisions, samples, spectrum, splitting
+from specmmd._core import checks, decisions, samples
 from specmmd._core.decisions import Statistics
 from specmmd._core.execution import serial_blas
 from specmmd._core.labelings import Labelings
 from specmmd._core.result import Result, summarise
 from specmmd._core.scales import Scales
 from specmmd._core.types import Floats, Regularizer, Seed
+from specmmd._gram import spectrum, splitting
 from specmmd._selection import KernelChoice, Selection
 
 __all__ = ["spectral_statistic", "spectral_test"]

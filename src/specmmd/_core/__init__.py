@@ -1,1 +1,1 @@
-"""The private numerical core. It knows nothing of files, tables or plots."""
+"""What every test shares. It knows nothing of files, tables or plots."""

@@ -7,11 +7,12 @@ import numpy as np
 from pydantic import Field, PositiveInt, model_validator
 
 import specmmd
-from specmmd._core import decisions, ustatistic
+from specmmd._core import decisions
 from specmmd._core.execution import jit
 from specmmd._core.labelings import shuffle_and_label
 from specmmd._core.samples import as_matrix
 from specmmd._core.types import Array, Floats
+from specmmd._gram import ustatistic
 from specmmd.experiments.spectral_method import KernelName, families
 from specmmd.experiments.units import Permuted
 

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
-from specmmd._present.style import COLOURS, STYLE
+from specmmd._style import COLOURS, STYLE
 from specmmd.experiments.captions import caption, describe, heading
 from specmmd.experiments.published import HAGRASS, PUBLISHED, SCHRAB
 from specmmd.experiments.results import select

@@ -12,10 +12,11 @@ import numpy as np
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from specmmd import regularizers
-from specmmd._core import checks, decisions, samples, spectrum, splitting
+from specmmd._core import checks, decisions, samples
 from specmmd._core.decisions import Statistics
 from specmmd._core.radial import RadialKernel
 from specmmd._core.scales import Scales
+from specmmd._gram import spectrum, splitting
 from specmmd._selection import FAMILIES, Family
 from specmmd.experiments.units import ALPHA, Permuted, Problem, Trial
 from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS

@@ -7,10 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from specmmd._core import ustatistic
 from specmmd._core.decisions import Statistics
-from specmmd._core.spectrum import Components
 from specmmd._core.types import Array, Floats
+from specmmd._gram import ustatistic
+from specmmd._gram.spectrum import Components
 
 _EPSILON = float(np.finfo(np.float64).eps)
 # Sums run over points and not over rows, so they round less than the library's.

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from specmmd._core import checks, decisions, splitting
+from specmmd._core import checks, decisions
 from specmmd._core.decisions import Statistics
-from specmmd._core.spectrum import Components
 from specmmd._core.types import Floats, Regularizer
+from specmmd._gram import splitting
+from specmmd._gram.spectrum import Components
 from specmmd.kernels import Gaussian
 from specmmd.regularizers import showalter
 from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS

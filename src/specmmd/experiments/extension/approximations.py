@@ -9,11 +9,12 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import PositiveInt
 
-from specmmd._core import decisions, ustatistic
+from specmmd._core import decisions
 from specmmd._core.decisions import Statistics
 from specmmd._core.labelings import Labelings, shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Floats
+from specmmd._gram import ustatistic
 from specmmd.experiments.extension.synthetic import CASES
 from specmmd.experiments.units import ALPHA, Measurement
 from specmmd.kernels import Gaussian

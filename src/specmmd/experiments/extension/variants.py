@@ -3,11 +3,12 @@
 import numpy as np
 from pydantic import Field, PositiveFloat
 
-from specmmd._core import checks, decisions, samples, spectrum
+from specmmd._core import checks, decisions, samples
 from specmmd._core.decisions import Statistics
 from specmmd._core.labelings import shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Floats, Kernel
+from specmmd._gram import spectrum
 from specmmd.experiments.units import Permuted, Trial
 from specmmd.kernels import Gaussian, Mixture
 from specmmd.regularizers import showalter

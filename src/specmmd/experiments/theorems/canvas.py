@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from specmmd import _style as style
 from specmmd._core.types import Floats
-from specmmd._present import style
 from specmmd.experiments.intervals import Estimate, mean
 from specmmd.experiments.theorems.curves import Curve
 

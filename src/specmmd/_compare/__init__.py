@@ -1,0 +1,1 @@
+"""The parts of `compare`: reading tables, explaining a difference, and presenting it."""

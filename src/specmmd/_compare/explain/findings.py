@@ -1,0 +1,41 @@
+"""What a comparison found, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from specmmd._compare.tables.columns import Column
+from specmmd._core.result import Result
+from specmmd._core.types import Array
+from specmmd._pooled.portfolio import Entry
+
+
+class Glimpse(NamedTuple):
+    """What the plots need: the leading columns on some rows, and what each statistic is."""
+
+    groups: Array
+    columns: Sequence[Column]
+    pair: Sequence[Column]
+    entries: Sequence[Entry]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Findings:
+    """`specmmd.Comparison` describes the fields."""
+
+    pvalue: float
+    sizes: dict[Any, int]
+    auc: float
+    auc_interval: tuple[float, float]
+    columns: pd.DataFrame
+    dependence: pd.DataFrame
+    group_pairs: pd.DataFrame
+    typical: dict[Any, pd.DataFrame]
+    witness: pd.DataFrame
+    set_aside: dict[Any, str]
+    left_out: dict[str, int]
+    notes: tuple[str, ...]
+    result: Result
+    _glimpse: Glimpse

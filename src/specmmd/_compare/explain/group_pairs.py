@@ -1,0 +1,41 @@
+"""Which pairs of groups differ: a pooled test for each, under Holm's adjustment."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from specmmd._compare.tables.study import Study
+from specmmd._core.progress import counted
+from specmmd._pooled.design import Design
+from specmmd._pooled.run import run
+from specmmd._pooled.stacked import Rows, Subset
+
+MOST_GROUPS = 20
+
+
+def compare_pairs(
+    rows: Rows, study: Study, n_resamples: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The smallest p-value first. It is NaN for two groups that share no stratum."""
+    names, groups = list(study.sizes), study.groups
+    pairs = list(combinations(range(len(names)), 2)) if 2 < len(names) <= MOST_GROUPS else []
+    # Enough resamples for the adjustment to reach 0.05, and many pairs get fewer landmarks.
+    count, landmarks = max(n_resamples, 25 * len(pairs)), 32 if len(pairs) > 10 else None
+    found = []
+    for pair in counted("Pairs of groups", pairs, len(pairs)):
+        chosen = np.flatnonzero(np.isin(groups, pair))
+        sizes = [study.sizes[names[group]] for group in pair]
+        try:
+            design = Design.of(sizes, study.strata[chosen], study.design.subjects[chosen])
+        except ValueError:
+            found.append((np.nan, np.nan))
+            continue
+        decision = run(Subset(rows, chosen), design, count, landmarks, rng).decision
+        found.append((decision.pvalue, decision.values[0]))
+    table = pd.DataFrame(
+        [(names[a], names[b], *test) for (a, b), test in zip(pairs, found, strict=True)],
+        columns=["first", "second", "pvalue", "evidence"],
+    ).sort_values(["pvalue", "evidence"], ascending=[True, False], ignore_index=True)
+    remaining = table["pvalue"].count() - np.arange(len(table))
+    return table.assign(pvalue=(table["pvalue"].astype(float) * remaining).cummax().clip(upper=1))

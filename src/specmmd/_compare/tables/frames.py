@@ -1,0 +1,130 @@
+"""The tables that `compare` is given, as data frames with matched columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from specmmd._compare.tables import limits
+from specmmd._compare.tables.text import as_labels, listing, suggestion, tidy_name, unify
+from specmmd._core.types import Array
+
+
+class Tables:
+    """Frames whose columns are matched by name, whatever their order, padding or case."""
+
+    def __init__(self, given: Sequence[Any], titles: Sequence[Any]) -> None:
+        self.titles = list(titles)
+        if all(isinstance(table, pd.Series) for table in given):
+            given = [series.rename(given[0].name) for series in given]
+        self.frames = [_as_frame(*pair) for pair in zip(given, titles, strict=True)]
+        self.lengths = [len(frame) for frame in self.frames]
+        widest = max(frame.shape[1] for frame in self.frames)
+        limits.require_within("the tables together", sum(self.lengths), widest)
+        headers = [[tidy_name(name) for name in frame.columns] for frame in self.frames]
+        # Case tells two columns apart only where one table has both.
+        self._cased: set[str] = set()
+        for title, header in zip(titles, headers, strict=True):
+            if repeated := [name for name, count in Counter(header).items() if count > 1]:
+                raise ValueError(
+                    f"{title} has several columns named {listing(repeated)}; rename them"
+                )
+            folded = Counter(name.casefold() for name in header)
+            self._cased |= {name for name, count in folded.items() if count > 1}
+        self._places = [{self._key(name): i for i, name in enumerate(one)} for one in headers]
+        self.names: dict[str, Any] = {}
+        for frame, places in zip(self.frames, self._places, strict=True):
+            for key, name in zip(places, frame.columns, strict=True):
+                self.names.setdefault(key, name.strip() if isinstance(name, str) else name)
+
+    def _key(self, name: Any) -> str:
+        tidy = tidy_name(name)
+        return tidy if tidy.casefold() in self._cased else tidy.casefold()
+
+    def find(self, option: str, names: Any) -> list[str]:
+        """The keys of the column or columns that an option names."""
+        keys = []
+        several = pd.api.types.is_list_like(names) and self._key(names) not in self.names
+        for name in names if several else [] if names is None else [names]:
+            if self._key(name) not in self.names:
+                hint = suggestion(str(name), map(str, self.names.values()))
+                raise ValueError(f"there is no column {name!r} for {option}=; {hint}")
+            keys.append(self._key(name))
+        return keys
+
+    def lacking(self, key: str) -> list[Any]:
+        return [t for t, places in zip(self.titles, self._places, strict=True) if key not in places]
+
+    def parts(self, key: str) -> list[pd.Series]:
+        pairs = zip(self.frames, self._places, strict=True)
+        return [frame.iloc[:, places[key]] for frame, places in pairs]
+
+    def labels(self, option: str, given: Any) -> tuple[list[str], pd.Series]:
+        """An option's columns, and each row's label. An array or a Series is the labels itself."""
+        total = sum(self.lengths)
+        if pd.api.types.is_list_like(given) and len(given) == total:
+            labels = as_labels(pd.Series(np.asarray(self._in_row_order(option, given))))
+            # by=table["arm"] means that column, which must then not be compared as well.
+            key = self._key(getattr(given, "name", None))
+            own = key in self.names and not self.lacking(key) and labels.equals(self._text(key))
+            return [key] * own, labels
+        if hasattr(given, "dtype") and np.ndim(given) and not isinstance(given, pd.Index):
+            raise ValueError(f"{option}= has {len(given):,} labels for {total:,} rows")
+        keys, texts = self.find(option, given), []
+        for key in keys:
+            if lacking := self.lacking(key):
+                raise ValueError(f"{option}= needs {self.names[key]!r} in {listing(lacking)} too")
+            texts.append(self._text(key))
+        if not texts:
+            raise ValueError(f"{option}= is empty; name a column")
+        return keys, texts[0].str.cat(texts[1:], sep=" / ") if len(texts) > 1 else texts[0]
+
+    def _text(self, key: str) -> pd.Series:
+        if len(parts := self.parts(key)) == 1:
+            return as_labels(parts[0])
+        codes, spellings = unify(parts)
+        return pd.Series(spellings.array.take(codes, allow_fill=True))
+
+    def _in_row_order(self, option: str, labels: Any) -> Any:
+        """A Series goes by its index, unless that only counts rows that the table names."""
+        index = self.frames[0].index
+        if not isinstance(labels, pd.Series) or len(self.frames) > 1 or labels.index.equals(index):
+            return labels
+        if labels.index.is_unique and index.isin(labels.index).all():
+            return labels.reindex(index)
+        if labels.index.equals(pd.RangeIndex(len(index))):
+            return labels
+        raise ValueError(
+            f"{option}= has another index than the table; pass .to_numpy() to go by position"
+        )
+
+    def rows(self, positions: Array) -> pd.DataFrame:
+        """The user's own rows, with their index. They must all be of one table."""
+        starts = np.cumsum([0, *self.lengths])
+        table = (
+            int(np.searchsorted(starts, positions[0], side="right")) - 1 if len(positions) else 0
+        )
+        return self.frames[table].iloc[positions - starts[table]].copy()
+
+    def index(self, positions: Array) -> pd.Index:
+        first, *others = (frame.index for frame in self.frames)
+        return first.append(others)[positions]
+
+
+def _as_frame(table: Any, title: Any) -> pd.DataFrame:
+    if isinstance(table, str | PurePath):
+        raise ValueError(f"{title} is a file's name; read it first, as with pandas.read_csv")
+    if len(shape := getattr(table, "shape", ())) == 2:
+        limits.require_within(str(title), *shape)
+    try:
+        table = table.to_pandas() if hasattr(table, "to_pandas") else table
+        if not pd.api.types.is_list_like(table) or hasattr(table, "toarray"):
+            raise TypeError(f"it is a {type(table).__name__}")
+        return pd.DataFrame(table)
+    except (TypeError, ValueError, NotImplementedError) as error:
+        raise ValueError(
+            f"{title} must be a data frame, or a dense array of rows and columns ({error})"
+        ) from None

@@ -1,0 +1,1 @@
+"""The quadratic engine: tiles of the kernel matrix, the U-statistic and the spectrum."""

@@ -1,0 +1,90 @@
+"""The covariance operator's estimated spectrum, and the regularized statistic built on it.
+
+U is linear, so with fᵢ the estimated eigenfunctions, scaled to unit norm in the kernel's space,
+
+    η̂_λ = g_λ(0) U(K) + Σᵢ (g_λ(λ̂ᵢ) − g_λ(0)) U(fᵢfᵢᵀ).
+
+The U terms depend on neither λ nor the regularizer, and are computed once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from specmmd._core import radial
+from specmmd._core.decisions import Statistics
+from specmmd._core.execution import map_in_order, serial_blas
+from specmmd._core.labelings import Labelings
+from specmmd._core.types import Array, Floats, Kernel, Regularizer
+from specmmd._gram import ustatistic
+
+
+@dataclass(frozen=True)
+class Components:
+    """One kernel's U terms: first that of the whole kernel, then one for each eigenvalue."""
+
+    eigenvalues: Floats
+    terms: Statistics
+
+    def regularized(self, regularizer: Regularizer, lambdas: Floats) -> Statistics:
+        """η̂_λ for each λ and labeling."""
+        points = np.concatenate([[0.0], self.eigenvalues])
+        points.flags.writeable = False
+        try:
+            weights = np.array([regularizer(points, float(level)) for level in lambdas], np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"regularizer failed ({error}); write it for an array of eigenvalues and one λ"
+            ) from error
+        if weights.shape != (len(lambdas), len(points)) or not np.isfinite(weights).all():
+            raise ValueError(
+                "regularizer must return one finite value for each eigenvalue that it is given, "
+                "0 among them; return its limit there"
+            )
+        weights[:, 1:] -= weights[:, :1]
+        return Statistics(weights @ self.terms.values, np.abs(weights) @ self.terms.tolerance)
+
+
+def eigenpairs(kernel: Kernel, z: Array) -> tuple[Floats, Floats]:
+    """The eigenvalues above rounding, and the matrix that takes K(·, z) to the fᵢ."""
+    (gram,) = radial.matrices([kernel], z, z)
+    radial.require_finite(gram)
+    centred = gram - gram.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh(centred)
+    kept = values > 4 * len(z) * np.finfo(np.float64).eps * np.abs(gram).max()
+    values, vectors = values[kept], vectors[:, kept]
+    return values / (len(z) - 1), (vectors - vectors.mean(axis=0)) / np.sqrt(values)
+
+
+@serial_blas()
+def decompose(
+    kernels: Sequence[Kernel], rows: Array, z: Array, labelings: Labelings
+) -> list[Components]:
+    """Each kernel's U terms on ``rows``, with the covariance estimated from ``z``."""
+    whole = ustatistic.of_kernels(kernels, rows, labelings)
+
+    def project(index: int) -> Components:
+        eigenvalues, projection = eigenpairs(kernels[index], z)
+        sums, squares = np.zeros((2, len(labelings), len(eigenvalues)))
+        totals = np.zeros((2, len(eigenvalues)))
+        for block in labelings.blocks():
+            (cross,) = radial.matrices([kernels[index]], rows[block], z)
+            features = cross @ projection
+            squared = features**2
+            totals += features.sum(axis=0), squared.sum(axis=0)
+            sums += labelings.block_sums(features, block)
+            # Between groups of one size, how the squares are shared out cancels from U.
+            if labelings.sizes[0] != labelings.sizes[1]:
+                squares += labelings.block_sums(squared, block)
+        radial.require_finite(totals)
+        values = ustatistic.of_features(sums, squares, totals, labelings.sizes)
+        tolerance = ustatistic.ROUNDING * totals[1] / len(rows)
+        terms = Statistics(
+            np.vstack([whole.values[index], values.T]),
+            np.concatenate([[whole.tolerance[index]], tolerance]),
+        )
+        return Components(eigenvalues, terms)
+
+    return list(map_in_order(project, range(len(kernels)), threaded=radial.all_radial(kernels)))

@@ -1,0 +1,111 @@
+"""Dealing subjects into a bounded number of bins, so that permutations cost the same at any size.
+
+Only bins of one block are exchanged. They hold equally many subjects from each stratum, so every
+exchange is one that the design allows, and the test stays exact.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from specmmd._core.types import Array, Floats
+from specmmd._pooled.design import Design
+
+# The smallest group keeps about this many bins in all, and no fewer than this in a stratum.
+_LEAST_IN_ALL, _LEAST_IN_STRATUM = 64, 16
+# A far larger group fills a block to this multiple of the aim; the rest of it would add under 1%.
+_FULLEST = 8
+
+
+@dataclass(frozen=True)
+class Bins:
+    """The rows in use, sorted by bin, and the bins, sorted by block.
+
+    A row's weight is one over its cluster's size, so that every subject counts alike.
+    """
+
+    rows: Array
+    bin_of_row: Array
+    weights: Floats
+    groups: Array
+    blocks: Array
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def sizes(self) -> Floats:
+        """The number of subjects in each bin."""
+        return np.rint(np.bincount(self.bin_of_row, self.weights))
+
+
+def deal(design: Design, aim: int, rng: np.random.Generator) -> Bins:
+    """About ``aim`` bins; each subject is its own while there are no more than that."""
+    width = -(-len(design.groups) // aim)
+    cells = design.strata * design.group_count + design.groups
+    waiting = rng.permutation(len(cells))
+    waiting = waiting[np.argsort(cells[waiting], kind="stable")]
+    bin_of = np.full(len(cells), -1)
+    groups, blocks = np.empty(0, int), np.empty(0, int)
+    while len(waiting):
+        found, more_groups, more_blocks = _deal_once(design, waiting, width, aim, rng)
+        bin_of[waiting[found >= 0]] = found[found >= 0] + len(groups)
+        groups = np.r_[groups, more_groups]
+        blocks = np.r_[blocks, more_blocks + blocks.max(initial=-1) + 1]
+        waiting = waiting[found == _LEFT_OVER]
+
+    # Neither the order of the bins nor that of their rows may tell the groups, even by rounding.
+    order = np.lexsort((rng.random(len(groups)), blocks))
+    bin_of = np.r_[np.argsort(order), -1][bin_of][design.subjects]
+    rows = rng.permutation(np.flatnonzero(bin_of >= 0))
+    rows = rows[np.argsort(bin_of[rows], kind="stable")]
+    weights = 1 / np.bincount(design.subjects)[design.subjects[rows]]
+    return Bins(rows, bin_of[rows], weights, groups[order], blocks[order])
+
+
+_LEFT_OVER, _UNMATCHED = -1, -2
+
+
+def _deal_once(
+    design: Design, waiting: Array, width: int, aim: int, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """Fill bins of one size in each stratum. Return each subject's bin, and each bin's group and
+    block. ``waiting`` is sorted by stratum and group.
+    """
+    _, strata = np.unique(design.strata[waiting], return_inverse=True)
+    groups, group_count = design.groups[waiting], design.group_count
+    cells = strata * group_count + groups
+    counts = np.bincount(cells, minlength=(strata[-1] + 1) * group_count).reshape(-1, group_count)
+    present = (counts > 0).sum(axis=1, keepdims=True)
+    smallest = np.where(counts > 0, counts, len(waiting)).min(axis=1, keepdims=True) * (present > 1)
+    least = np.maximum(_LEAST_IN_STRATUM, _LEAST_IN_ALL * smallest // max(smallest.sum(), 1))
+    widths = np.clip(smallest // least, 1, width)
+    filled = counts // widths * (present > 1)
+    crowded = filled.sum(axis=1, keepdims=True) > _FULLEST * aim
+    filled = np.where(crowded, np.minimum(filled, np.maximum(_FULLEST * aim // present, 1)), filled)
+
+    blocks, layouts = _bundle(filled, -(-int(filled.sum()) // aim) if width > 1 else 1, rng)
+    first_bins = (np.cumsum(layouts) - layouts.ravel()).reshape(layouts.shape)
+    position = np.arange(len(waiting)) - (np.cumsum(counts) - counts.ravel())[cells]
+    place = position // widths[strata, 0]
+    found = np.where(
+        place < filled[strata, groups], first_bins[blocks[strata], groups] + place, _LEFT_OVER
+    )
+    found[present[strata, 0] == 1] = _UNMATCHED
+    block_of_bin, group_of_bin = np.divmod(
+        np.repeat(np.arange(layouts.size), layouts.ravel()), group_count
+    )
+    return found, group_of_bin, block_of_bin
+
+
+def _bundle(filled: Array, depth: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Stack up to ``depth`` strata that have the same numbers of bins, such as pairs, into a block.
+
+    Return each stratum's block, and each block's number of bins in each group.
+    """
+    order = np.lexsort((rng.random(len(filled)), *filled.T))
+    ordered, index = filled[order], np.arange(len(filled))
+    new_layout = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
+    new_block = (index - np.maximum.accumulate(index * new_layout)) % max(depth, 1) == 0
+    blocks = np.empty(len(filled), int)
+    blocks[order] = np.cumsum(new_block) - 1
+    return blocks, ordered[new_block]
