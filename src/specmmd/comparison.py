@@ -166,7 +166,7 @@ def compare(
     done = run(
         rows, study.design, count, min(default_landmarks(study.design), affordable), generator
     )
-    if complaint := done.exchange.too_coarse("clusters" if study.clustered else "rows"):
+    if complaint := done.resampling.too_coarse("clusters" if study.clustered else "rows"):
         warnings.warn(complaint, stacklevel=3)
 
     layout = Layout(study.design)
@@ -177,7 +177,7 @@ def compare(
     scores = witness.held_out_scores(rows, folds)
     auc, interval = folds.auc(scores)
     return Comparison(
-        done.decision.pvalue,
+        done.calibration.pvalue,
         study.sizes,
         auc,
         interval,
@@ -213,7 +213,7 @@ def _glimpse(ranked: list[Column], pairs: pd.DataFrame, folds: Folds, done: Run)
     names = [*pairs["first"][:1], *pairs["second"][:1]]
     pair = [column.at(folds.rows) for column in ranked if column.name in names]
     leading = [column.at(folds.rows) for column in ranked[:6]]
-    return Glimpse(folds.groups, leading, pair, done.portfolio.entries)
+    return Glimpse(folds.groups, leading, pair, done.calibration.statistics)
 
 
 def _typical(tables: Tables, study: Study, folds: Folds, scores: Floats) -> dict[Any, pd.DataFrame]:

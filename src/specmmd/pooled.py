@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from specmmd._core import checks
-from specmmd._core.result import Result, summarise
+from specmmd._core.result import GridPoint, Result
 from specmmd._core.types import Kernel, Seed
 from specmmd._pooled.design import Design
-from specmmd._pooled.portfolio import Entry
+from specmmd._pooled.family import Statistic
 from specmmd._pooled.run import Run, run
 from specmmd._pooled.stacked import Stacked
 from specmmd.kernels import Gaussian
@@ -76,7 +76,7 @@ def pooled_test(
         message = f"sample {number + 1} shares no stratum with another, so it takes no part"
         warnings.warn(message, stacklevel=2)
     done = run(rows, design, count, n_landmarks, generator)
-    if complaint := done.exchange.too_coarse("rows" if clusters is None else "clusters"):
+    if complaint := done.resampling.too_coarse("rows" if clusters is None else "clusters"):
         warnings.warn(complaint, stacklevel=2)
     return _result(done, design, rows.sizes)
 
@@ -87,14 +87,19 @@ def _result(done: Run, design: Design, sizes: Sequence[int]) -> Result:
         about.append(f"{design.strata.max() + 1:,} strata")
     if len(design.groups) < len(design.subjects):
         about.append(f"{len(design.groups):,} clusters")
-    settings = [(_describe(entry), entry.regularization) for entry in done.portfolio.entries]
-    return summarise(f"Pooled test ({', '.join(about)})", sizes, done.decision, done.grid, settings)
+    found = done.calibration
+    parts = zip(found.statistics, found.scores.tolist(), found.pvalues.tolist(), strict=True)
+    grid = tuple(GridPoint(_describe(one), one.regularization, *rest) for one, *rest in parts)
+    method = f"Pooled test ({', '.join(about)})"
+    return Result(
+        found.statistic, found.pvalue, found.null_distribution, grid, method, tuple(sizes)
+    )
 
 
-def _describe(entry: Entry) -> Kernel | str:
-    if entry.bandwidth is None:
-        return entry.family
-    kernel = Gaussian(entry.bandwidth)
-    if entry.regularization is None:
-        return f"one of the first {entry.rank} eigenfunctions of {kernel}"
-    return kernel if entry.family == "values" else f"{kernel} on normal scores"
+def _describe(statistic: Statistic) -> Kernel | str:
+    if statistic.bandwidth is None:
+        return statistic.kind
+    kernel = Gaussian(statistic.bandwidth)
+    if statistic.regularization is None:
+        return f"one of the first {statistic.rank} eigenfunctions of {kernel}"
+    return kernel if statistic.kind == "values" else f"{kernel} on normal scores"

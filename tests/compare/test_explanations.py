@@ -1,6 +1,7 @@
 """The AUC and the adjusted p-values against plain versions, and a small run of the audits."""
 
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,8 @@ def test_step_down(seed):
     observed = strengths[0]
     raw = [np.mean(strengths[:, observed <= value].max(axis=1) >= value) for value in observed]
     expected = [np.array(raw)[observed >= value].max() for value in observed]
-    np.testing.assert_allclose(adjusted_pvalues(strengths), expected)
+    chunks = SimpleNamespace(n_resamples=29, scaled=lambda *_: np.split(strengths, [7, 20]))
+    np.testing.assert_allclose(adjusted_pvalues(None, chunks)[1], expected)
 
 
 @given(seeds, st.sampled_from([1, 3, 20]))

@@ -4,12 +4,12 @@ import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
-import numba
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
 import specmmd
+from specmmd._core import execution
 from specmmd._core.execution import _blas, map_in_order
 
 from support import ALL_TESTS
@@ -25,7 +25,7 @@ def pvalue(seed):
 def test_one_thread_and_two_agree_to_the_bit(test, monkeypatch):
     results = []
     for threads in (1, 2):
-        monkeypatch.setattr(numba, "get_num_threads", lambda threads=threads: threads)
+        monkeypatch.setattr(execution, "thread_count", lambda threads=threads: threads)
         results.append(test(X, Y, n_resamples=99, rng=3))
     assert results[0].pvalue == results[1].pvalue
     np.testing.assert_array_equal(results[0].null_distribution, results[1].null_distribution)
@@ -40,7 +40,7 @@ def test_callers_may_use_threads_and_blas_is_left_as_found():
 
 
 def test_blas_is_serial_inside_the_pool(monkeypatch):
-    monkeypatch.setattr(numba, "get_num_threads", lambda: 2)
+    monkeypatch.setattr(execution, "thread_count", lambda: 2)
     for libraries in map_in_order(lambda _: _blas().info(), range(4)):
         assert all(library["num_threads"] == 1 for library in libraries)
 
@@ -57,7 +57,7 @@ def test_callers_may_fork():
 
 
 def test_the_whole_matrix_is_never_held(monkeypatch):
-    monkeypatch.setattr(numba, "get_num_threads", lambda: 2)
+    monkeypatch.setattr(execution, "thread_count", lambda: 2)
     x, y = np.random.default_rng(0).normal(size=(2, 3000, 3))
     pvalue(0)
     tracemalloc.start()

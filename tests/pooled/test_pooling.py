@@ -1,6 +1,6 @@
 """The parts of the pooled test, against plain versions."""
 
-import itertools
+import dataclasses
 from collections import Counter
 
 import numpy as np
@@ -11,12 +11,12 @@ from scipy import stats
 
 from specmmd import Gaussian
 from specmmd._pooled.bins import deal
+from specmmd._pooled.calibration import learn_normal_scores
 from specmmd._pooled.design import Design
-from specmmd._pooled.exchange import Exchange
-from specmmd._pooled.features import Features
-from specmmd._pooled.nystrom import Ladder
+from specmmd._pooled.features import fit
+from specmmd._pooled.nystrom import GaussianBandwidths
+from specmmd._pooled.permutations import PermutationScheme
 from specmmd._pooled.ranks import Ranks, normal_quantiles
-from specmmd._pooled.scores import normal_scores, orthonormal
 from specmmd._pooled.stacked import Stacked
 
 from support import binomial_range
@@ -25,10 +25,10 @@ seeds = st.integers(0, 10**6)
 group_sizes = st.lists(st.integers(2, 400), min_size=2, max_size=4)
 
 
-def labelings(exchange, count):
+def labelings(drawn, count):
     """Each labeling's groups as sets, from the engine's lists of members."""
-    for members in exchange._members:
-        listed = [frozenset(part.tolist()) for part in np.split(members, exchange._bounds[1:-2])]
+    for members in drawn.members:
+        listed = [frozenset(part.tolist()) for part in np.split(members, drawn.scheme.bounds[1:-2])]
         yield (*listed, frozenset(range(count)).difference(*listed))
 
 
@@ -77,22 +77,22 @@ def test_a_cluster_stays_whole_and_counts_once():
 def test_every_allowed_labeling_is_equally_likely():
     rng = np.random.default_rng(0)
     bins = deal(Design.of([2, 2, 3], strata=[0, 1, 0, 1, 0, 0, 1]), 100, rng)
-    exchange = Exchange(bins, 20_000, rng)
-    counts = Counter(labelings(exchange, 7))
+    drawn = PermutationScheme(bins).draw(20_000, rng, observed=True)
+    counts = Counter(labelings(drawn, 7))
     low, high = binomial_range(20_001, 1 / 72, risk=1e-6)
-    assert len(counts) == 12 * 6 == 2 * exchange.partitions()
+    assert len(counts) == 12 * 6 == 2 * drawn.scheme.partitions()
     assert low <= min(counts.values()) <= max(counts.values()) <= high
 
 
 @given(seeds, st.lists(st.integers(3, 25), min_size=2, max_size=4), st.integers(1, 2))
-def test_energy_less_diagonal_is_the_sum_over_distinct_pairs(seed, sizes, layers):
+def test_squared_component_less_diagonal_is_the_sum_over_distinct_pairs(seed, sizes, layers):
     rng = np.random.default_rng(seed)
     bins = deal(Design.of(sizes, np.arange(sum(sizes)) % layers), 1000, rng)
-    exchange = Exchange(bins, 5, rng)
-    features = exchange.centred(rng.normal(size=(len(bins), 70)))
-    found = exchange.energies(features) - exchange.diagonals(features**2)
+    drawn = PermutationScheme(bins).draw(5, rng, observed=True)
+    features = drawn.scheme.blocks.centred(rng.normal(size=(len(bins), 70)))
+    found = drawn.squared_components(features) - drawn.diagonals(features**2)
     expected = np.zeros(found.shape)
-    for b, groups in enumerate(labelings(exchange, len(bins))):
+    for b, groups in enumerate(labelings(drawn, len(bins))):
         for group in groups:
             inside = np.isin(np.arange(len(bins)), list(group))
             contrast = inside - np.array([inside[bins.blocks == k].mean() for k in bins.blocks])
@@ -100,7 +100,7 @@ def test_energy_less_diagonal_is_the_sum_over_distinct_pairs(seed, sizes, layers
             expected[b] += np.einsum("ij,ik,jk->k", pairs, features, features)
     np.testing.assert_allclose(found - found[0], expected - expected[0], atol=1e-5)
     observed = {frozenset(np.flatnonzero(bins.groups == g).tolist()) for g in range(len(sizes))}
-    assert set(next(labelings(exchange, len(bins)))) == observed
+    assert set(next(labelings(drawn, len(bins)))) == observed
 
 
 @given(seeds, st.integers(1, 70))
@@ -120,11 +120,11 @@ def test_normal_quantiles():
 def test_with_every_row_a_landmark_the_features_are_the_centred_kernel(dimension):
     rows = np.random.default_rng(0).normal(size=(50, dimension))
     rows[1] = rows[0]
-    ladder = Ladder(rows, 50)
-    sums = ladder.sums(rows, np.arange(50), np.ones(50))
+    kernels = GaussianBandwidths(rows, 50)
+    sums = kernels.sums(rows, np.arange(50), np.ones(50))
     assert len(sums) > 2
-    for rung, values in enumerate(sums):
-        basis = ladder.basis(rung, lambda features: features - features.mean(axis=0))
+    for index, values in enumerate(sums):
+        basis = kernels.basis(index, lambda features: features - features.mean(axis=0))
         gram, centring = Gaussian(basis.bandwidth)(rows, rows), np.eye(50) - 1 / 50
         features = centring @ basis.features(values)
         np.testing.assert_allclose(values, gram, atol=1e-7)
@@ -135,24 +135,23 @@ def test_with_every_row_a_landmark_the_features_are_the_centred_kernel(dimension
 def test_streamed_sums_are_the_rows_features_added_up():
     rng = np.random.default_rng(0)
     rows, design = rng.normal(size=(9000, 3)), Design.of([4000, 5000])
-    features = Features(Stacked({"x": rows[:4000], "y": rows[4000:]}), design, 8, rng)
-    bins = deal(design, 300, rng)
-    sums, count = features.of_bins(bins), len(bins.rows)
-    each = features.of_rows(rows[bins.rows], np.arange(count), np.ones(count))
-    scores = each.columns[:, :, 0]
-    products = [scores[:, j] * scores[:, k] for k, j in itertools.combinations(range(3), 2)]
-    np.testing.assert_allclose(each.pairs, np.transpose(products))
+    stacked = Stacked({"x": rows[:4000], "y": rows[4000:]})
+    features, bins = fit(stacked, design.row_strata, 8, rng), deal(design, 300, rng)
+    numbers = np.arange(len(bins.rows))
+    single = dataclasses.replace(bins, bin_of_row=numbers, groups=numbers, blocks=numbers)
+    sums, each = features.sums(stacked, bins), features.sums(stacked, single)
     starts = np.searchsorted(bins.bin_of_row, np.arange(len(bins)))
-    for found, parts in zip([*sums[:2], *sums.kernels], [*each[:2], *each.kernels], strict=True):
-        np.testing.assert_allclose(found, np.add.reduceat(parts, starts), atol=1e-8)
+    for name in sums:
+        for found, parts in zip(sums[name], each[name], strict=True):
+            np.testing.assert_allclose(found, np.add.reduceat(parts, starts), atol=1e-8)
 
 
 def test_shapes_are_orthonormal_and_a_binary_column_has_one():
     rng = np.random.default_rng(0)
-    exchange = Exchange(deal(Design.of([40, 40]), 100, rng), 1, rng)
+    blocks = PermutationScheme(deal(Design.of([40, 40]), 100, rng)).blocks
     rows = np.c_[rng.normal(size=80), rng.random(80) < 0.3]
     ranks = Ranks(rows)
-    shapes = orthonormal(exchange, ranks.shapes[ranks.of(rows)])
+    shapes = blocks.orthonormal(ranks.shapes[ranks.of(rows)])
     np.testing.assert_allclose(shapes[:, :, 0] @ shapes[:, :, 0].T / 79, np.eye(7), atol=1e-9)
     assert shapes[:, :, 1].any(axis=1).tolist() == [True] + [False] * 6
 
@@ -160,6 +159,7 @@ def test_shapes_are_orthonormal_and_a_binary_column_has_one():
 @pytest.mark.parametrize("freedom", [1, 5, 200])
 def test_scores_have_normal_tails_and_an_outlier_keeps_its_lead(freedom):
     values = stats.chi2.isf(np.linspace(0, 1, 20_001)[1:-1], freedom)
-    scores = normal_scores(np.r_[1e9, values][None])[0]
+    values = np.r_[1e9, values][:, None]
+    scores = learn_normal_scores(values)(values)[:, 0]
     assert scores[[1000, 200]] == pytest.approx(stats.norm.isf([0.05, 0.01]), abs=0.06)
     assert scores[0] > 100

@@ -9,15 +9,19 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.np.ufunc import parallel
 from threadpoolctl import ThreadpoolController
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Output = TypeVar("Output")
+
+_serial = ContextVar("serial", default=False)
 
 
 def jit(**options: Any) -> Callable[[Function], Function]:
@@ -36,17 +40,30 @@ def jit(**options: Any) -> Callable[[Function], Function]:
     return compile_lazily
 
 
+def thread_count() -> int:
+    """Numba's number of threads, found without starting its threading layer.
+
+    Starting it would fix multiprocessing's start method, and kill forked children that use
+    ``prange``. A call of ``numba.set_num_threads`` has started it already.
+    """
+    if _serial.get():
+        return 1
+    if getattr(parallel, "_is_initialized", False):
+        return int(numba.get_num_threads())
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
 def map_in_order(
     function: Callable[[Item], Output], items: Sequence[Item], *, threaded: bool = True
 ) -> Generator[Output, None, None]:
     """Yield ``function(item)`` for each item in turn, computed on Numba's number of threads."""
-    workers = min(numba.get_num_threads(), len(items)) if threaded else 1
+    workers = min(thread_count(), len(items)) if threaded else 1
     if workers <= 1:
         yield from map(function, items)
         return
 
     def run(item: Item) -> Output:
-        with _blas_by_thread().limit(limits=1):
+        with _blas_by_thread().limit(limits=1), threads_only_if(False):
             return function(item)
 
     with serial_blas():
@@ -60,12 +77,11 @@ def map_in_order(
 @contextmanager
 def threads_only_if(worthwhile: bool) -> Iterator[None]:
     """Starting threads costs more than a small job does. The setting is this thread's own."""
-    before = numba.get_num_threads()
-    numba.set_num_threads(before if worthwhile else 1)
+    token = _serial.set(_serial.get() or not worthwhile)
     try:
         yield
     finally:
-        numba.set_num_threads(before)
+        _serial.reset(token)
 
 
 @cache

@@ -1,81 +1,74 @@
-"""The pooled test's features: learnt from rows drawn without their labels, and summed over bins."""
+"""The first two stages: fit features on pooled rows, and sum them over bins."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.bins import Bins
-from specmmd._pooled.design import Design
-from specmmd._pooled.nystrom import Basis, Ladder
-from specmmd._pooled.ranks import SHAPES, Ranks, add_products
+from specmmd._pooled.blocks import Blocks
+from specmmd._pooled.families.columns import Columns
+from specmmd._pooled.families.kernels import GaussianKernels
+from specmmd._pooled.families.pairs import Pairs
+from specmmd._pooled.family import Batch, Components, Family, Reference
+from specmmd._pooled.ranks import Ranks
 from specmmd._pooled.stacked import Rows
 
-VIEWS = ("values", "ranks")
-MOST_PAIRED_COLUMNS = 128
 _ROWS_PER_LANDMARK = 8
 
-
-class Sums(NamedTuple):
-    """By bin: each column's shapes, each pair of columns' product, each kernel's eigenfunctions."""
-
-    columns: Floats
-    pairs: Floats
-    kernels: list[Floats]
+# By the name of a family, its arrays. The first axis of each is the bins.
+Sums = dict[str, list[Floats]]
 
 
+@dataclass(frozen=True)
 class Features:
-    """Functions of each column's ranks, and Gaussian kernels on the rows' values and ranks."""
+    """Fitted families by name. They may be summed over any rows and bins, any number of times."""
 
-    def __init__(
-        self, rows: Rows, design: Design, n_landmarks: int, rng: np.random.Generator
-    ) -> None:
-        strata = design.row_strata
-        chosen = _draw_reference(strata, max(256, _ROWS_PER_LANDMARK * n_landmarks), rng)
-        reference = rows.take(chosen)
-        self._rows, self.ranks = rows, Ranks(reference)
-        views = reference, self.ranks.normal_scores(self.ranks.of(reference))
-        self._ladders = list(tracked("Scales", partial(Ladder, n_landmarks=n_landmarks), views))
-        self.rungs = [
-            (view, rung)
-            for view, ladder in enumerate(self._ladders)
-            for rung in range(len(ladder.rates))
-        ]
-        centre = partial(centred_within, np.unique(strata[chosen], return_inverse=True)[1])
-        self.bases: list[Basis] = list(
-            tracked("Kernels", lambda at: self._ladders[at[0]].basis(at[1], centre), self.rungs)
-        )
+    families: dict[str, Family]
+    ranks: Ranks
 
-    def of_bins(self, bins: Bins) -> Sums:
+    def sums(self, rows: Rows, bins: Bins) -> Sums:
         """One pass over the rows."""
+        names: list[str] = []
 
-        def flat(*run: Array) -> list[Floats]:
-            columns, pairs, kernels = self.of_rows(*run)
-            return [columns, pairs, *kernels]
+        def of_run(values: Floats, owners: Array, weights: Floats) -> list[Floats]:
+            ranks = self.ranks.of(values)
+            batch = Batch(values, ranks, self.ranks.normal_scores(ranks), owners, weights)
+            found = [
+                (name, part) for name, one in self.families.items() for part in one.sums(batch)
+            ]
+            names[:] = [name for name, _ in found]
+            return [part for _, part in found]
 
-        columns, pairs, *kernels = sum_over_bins(self._rows, bins, flat)
-        return Sums(columns, pairs, kernels)
+        totals = sum_over_bins(rows, bins, of_run)
+        sums: Sums = {name: [] for name in self.families}
+        for name, total in zip(names, totals, strict=True):
+            sums[name].append(total)
+        return sums
 
-    def of_rows(self, rows: Floats, bins: Array, weights: Floats) -> Sums:
-        """The sums over some rows, whose bins ascend from 0."""
-        count, width = bins[-1] + 1, rows.shape[1]
-        ranks = self.ranks.of(rows)
-        scores = self.ranks.normal_scores(ranks)
-        columns, pairs = np.zeros((count, width, SHAPES)), np.zeros((count, pair_count(width)))
-        self.ranks.add_shapes(ranks, bins, weights, columns)
-        if pairs.size:
-            add_products(scores, bins, weights, pairs)
-        views = zip(self._ladders, (rows, scores), strict=True)
-        values = (rung for ladder, view in views for rung in ladder.sums(view, bins, weights))
-        return Sums(columns, pairs, list(map(Basis.features, self.bases, values)))
+    def components(self, sums: Sums, blocks: Blocks) -> list[Components]:
+        """What is to be calibrated."""
+
+        def of_family(name: str) -> list[Components]:
+            return list(self.families[name].components(sums[name], blocks))
+
+        return [part for parts in tracked("Features", of_family, list(sums)) for part in parts]
 
 
-def pair_count(columns: int) -> int:
-    return columns * (columns - 1) // 2 if columns <= MOST_PAIRED_COLUMNS else 0
+def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -> Features:
+    """Learn the features from rows drawn at random. ``strata`` has each row's stratum."""
+    chosen = _draw_reference(strata, max(256, _ROWS_PER_LANDMARK * n_landmarks), rng)
+    reference = Reference(rows.take(chosen), strata[chosen])
+    families: dict[str, Family] = {
+        "values": GaussianKernels(reference, "values", n_landmarks),
+        "ranks": GaussianKernels(reference, "ranks", n_landmarks),
+        "columns": Columns(reference),
+        "pairs": Pairs(),
+    }
+    return Features(families, reference.ranks)
 
 
 def sum_over_bins(
@@ -97,15 +90,6 @@ def sum_over_bins(
         for total, part in zip(totals, parts, strict=True):
             total[first : first + len(part)] += part
     return totals
-
-
-def centred_within(strata: Array, values: Floats) -> Floats:
-    """The values less their stratum's mean. Strata are numbered from 0, with no gaps."""
-    if not strata.any():
-        return values - values.mean(axis=0)
-    counts = np.bincount(strata)
-    totals = np.add.reduceat(values[np.argsort(strata, kind="stable")], np.cumsum(counts) - counts)
-    return values - (totals / counts[:, None])[strata]
 
 
 def _draw_reference(strata: Array, count: int, rng: np.random.Generator) -> Array:

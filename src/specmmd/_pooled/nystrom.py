@@ -1,7 +1,7 @@
-"""Nyström features of a ladder of Gaussian kernels, turned to the pooled covariance's eigenbasis.
+"""Nyström features of kernels, turned to the eigenbasis of their pooled covariance.
 
-Each rung has half the length scale of the one before, so its kernel is that one's fourth power, and
-one exponential serves the whole ladder.
+Each Gaussian kernel has half the length scale of the one before, so it is that one's fourth power,
+and one exponential serves all the bandwidths.
 """
 
 import math
@@ -15,8 +15,8 @@ from specmmd._core.execution import jit
 from specmmd._core.exponential import decay
 from specmmd._core.types import Array, Floats
 
-_MOST_RUNGS = 14
-# On the last rung, a typical row's kernel with its nearest landmark is still above exp(-6).
+_MOST_BANDWIDTHS = 14
+# At the last bandwidth, a typical row's kernel with its nearest landmark is still above exp(-6).
 _FINEST = 6
 _TILE_ENTRIES = 2**15
 
@@ -33,7 +33,7 @@ class Basis(NamedTuple):
         return kernel_values[:, self.landmarks] @ self.projection
 
 
-class Ladder:
+class GaussianBandwidths:
     """Kernels from the data's whole spread down to the gaps between landmarks.
 
     The landmarks are the first rows of ``reference``, which is in random order.
@@ -44,9 +44,9 @@ class Ladder:
         self._squared = distances(reference, self._landmarks, "sqeuclidean")
         self.rates = _rates(self._squared[-256:])
 
-    def basis(self, rung: int, centre: Callable[[Floats], Floats]) -> Basis:
+    def basis(self, index: int, centre: Callable[[Floats], Floats]) -> Basis:
         """``centre`` takes the mean, or each stratum's, from values on the reference rows."""
-        values = decay(self._squared, self.rates[rung])
+        values = decay(self._squared, self.rates[index])
         factor, kept = _pivoted_cholesky(values[: values.shape[1]], 1e-8)
         inverse = np.linalg.inv(factor[kept].T)
         features = centre(values[:, kept] @ inverse)
@@ -54,15 +54,15 @@ class Ladder:
         eigenvalues, vectors = eigenvalues[::-1], vectors[:, ::-1]
         count = np.sum(eigenvalues > max(1e-7 * eigenvalues[0], 1e-18))
         return Basis(
-            0.5 / self.rates[rung], eigenvalues[:count], kept, inverse @ vectors[:, :count]
+            0.5 / self.rates[index], eigenvalues[:count], kept, inverse @ vectors[:, :count]
         )
 
-    def values(self, rows: Floats, rung: int) -> Floats:
+    def values(self, rows: Floats, index: int) -> Floats:
         """One kernel between the rows and the landmarks."""
-        return decay(distances(rows, self._landmarks, "sqeuclidean"), self.rates[rung])
+        return decay(distances(rows, self._landmarks, "sqeuclidean"), self.rates[index])
 
     def sums(self, rows: Floats, bins: Array, weights: Floats) -> Floats:
-        """The kernels' weighted sums over the rows of each bin, by rung, bin and landmark."""
+        """The kernels' weighted sums over the rows of each bin, by bandwidth, bin and landmark."""
         sums = np.zeros((len(self.rates), bins[-1] + 1, len(self._landmarks)))
         step = max(1, _TILE_ENTRIES // len(self._landmarks))
         for start in range(0, len(rows) if len(self.rates) else 0, step):
@@ -72,13 +72,13 @@ class Ladder:
 
 
 def _rates(squared: Floats) -> Floats:
-    """Each rung's 1/2h, from some rows' squared distances to the landmarks."""
+    """Each bandwidth's 1/2h, from some rows' squared distances to the landmarks."""
     apart = squared > 1e-200
     if not apart.any():
         return np.empty(0)
     finest = _FINEST / np.median(squared.min(axis=1, where=apart, initial=squared.max()))
-    # Where the scales span more than the ladder, the coarse ones go: ranks see those as well.
-    widest = max(0.5 / np.quantile(squared[apart], 0.9), finest / 4 ** (_MOST_RUNGS - 0.5))
+    # Where the scales span more than that, the coarse ones go: ranks see those as well.
+    widest = max(0.5 / np.quantile(squared[apart], 0.9), finest / 4 ** (_MOST_BANDWIDTHS - 0.5))
     return widest * 4.0 ** np.arange(max(1, math.ceil(math.log(finest / widest, 4))))
 
 
@@ -86,8 +86,8 @@ def _rates(squared: Floats) -> Floats:
 def _descend(widest: Floats, bins: Array, weights: Floats, sums: Floats) -> None:
     for i in range(len(widest)):
         values, weight = widest[i], weights[i]
-        for rung in range(len(sums)):
-            target = sums[rung, bins[i]]
+        for index in range(len(sums)):
+            target = sums[index, bins[i]]
             for j in range(len(values)):
                 value = values[j]
                 target[j] += weight * value

@@ -14,6 +14,7 @@ from specmmd._compare.tables.columns import Column
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.features import sum_over_bins
+from specmmd._pooled.permutations import BinLabelings
 from specmmd._pooled.ranks import add_products, normal_quantiles
 from specmmd._pooled.run import Run
 from specmmd._pooled.stacked import Matrix
@@ -49,11 +50,15 @@ def rank_pairs(columns: Sequence[Column], layout: Layout, run: Run) -> pd.DataFr
     order = np.flatnonzero(later != earlier)
     order = order[np.argsort(pairs[order], kind="stable")]
     pairs, starts = np.unique(pairs[order], return_index=True)
-    energies = run.exchange.energies(run.exchange.standardised(sums[:, order], scale=1e3))
-    strengths = evidence.tamed(evidence.strength(energies, run.bins.groups.max()))
-    strengths = np.maximum.reduceat(strengths, starts, axis=1)
+    standardised = run.resampling.scheme.blocks.standardised(sums[:, order], scale=1e3)
+
+    def strengths(labelings: BinLabelings) -> Floats:
+        squared = np.maximum.reduceat(labelings.squared_components(standardised), starts, axis=1)
+        return evidence.strength(squared, run.bins.groups.max())
+
+    observed, pvalues = evidence.adjusted_pvalues(strengths, run.resampling)
     names = [[columns[index].name for index in side] for side in np.divmod(pairs, len(columns))]
-    values = [*names, evidence.adjusted_pvalues(strengths), strengths[0]]
+    values = [*names, pvalues, observed]
     table = pd.DataFrame(dict(zip(_FIELDS, values, strict=True)))
     return table.sort_values("evidence", ascending=False, kind="stable", ignore_index=True)
 

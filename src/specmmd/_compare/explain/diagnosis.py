@@ -39,11 +39,11 @@ def _deviations(values: Floats, layout: Layout) -> Floats:
 
 def _test(features: list[Floats], layout: Layout, run: Run) -> tuple[float, float]:
     """The p-value and the strength. Missing values count as their stratum's mean."""
-    bins, exchange = run.bins, run.exchange
+    bins, blocks = run.bins, run.resampling.scheme.blocks
     centred = (np.nan_to_num(layout.strata.centred(feature)) for feature in features)
     sums = [np.bincount(bins.bin_of_row, one[bins.rows] * bins.weights) for one in centred]
-    energies = exchange.energies(exchange.standardised(np.column_stack(sums), scale=1e3)).sum(
-        axis=1
-    )
-    strength = evidence.strength(energies[0], len(features) * bins.groups.max())
-    return float(np.mean(energies >= energies[0] - 1e-5)), float(strength)
+    standardised = blocks.standardised(np.column_stack(sums), scale=1e3)
+    chunks = run.resampling.chunks()
+    totals = np.concatenate([one.squared_components(standardised).sum(axis=1) for one in chunks])
+    strength = evidence.strength(totals[0], len(features) * bins.groups.max())
+    return float(np.mean(totals >= totals[0] - 1e-5)), float(strength)

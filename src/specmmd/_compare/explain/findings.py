@@ -9,7 +9,7 @@ import pandas as pd
 from specmmd._compare.tables.columns import Column
 from specmmd._core.result import Result
 from specmmd._core.types import Array
-from specmmd._pooled.portfolio import Entry
+from specmmd._pooled.family import Statistic
 
 
 class Glimpse(NamedTuple):
@@ -18,7 +18,7 @@ class Glimpse(NamedTuple):
     groups: Array
     columns: Sequence[Column]
     pair: Sequence[Column]
-    entries: Sequence[Entry]
+    entries: Sequence[Statistic]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

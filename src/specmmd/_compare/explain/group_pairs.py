@@ -31,8 +31,8 @@ def compare_pairs(
         except ValueError:
             found.append((np.nan, np.nan))
             continue
-        decision = run(Subset(rows, chosen), design, count, landmarks, rng).decision
-        found.append((decision.pvalue, decision.values[0]))
+        test = run(Subset(rows, chosen), design, count, landmarks, rng).calibration
+        found.append((test.pvalue, test.statistic))
     table = pd.DataFrame(
         [(names[a], names[b], *test) for (a, b), test in zip(pairs, found, strict=True)],
         columns=["first", "second", "pvalue", "evidence"],

@@ -34,7 +34,7 @@ def on_columns(
 
 def on_rows(study: Study, run: Run, scored: int, highest_auc: float) -> Iterator[str]:
     """``scored`` rows have a witness score."""
-    if complaint := run.exchange.too_coarse("clusters" if study.clustered else "rows"):
+    if complaint := run.resampling.too_coarse("clusters" if study.clustered else "rows"):
         yield f"{complaint[0].upper()}{complaint[1:]}."
     if highest_auc < 0.5:
         yield (

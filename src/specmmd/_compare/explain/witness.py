@@ -13,8 +13,8 @@ import numpy as np
 from specmmd._compare.explain.folds import Folds
 from specmmd._core.progress import counted
 from specmmd._core.types import Array, Floats
-from specmmd._pooled.features import centred_within
-from specmmd._pooled.nystrom import Ladder
+from specmmd._pooled.blocks import centred_within
+from specmmd._pooled.nystrom import GaussianBandwidths
 from specmmd._pooled.ranks import Ranks
 from specmmd._pooled.stacked import Rows
 
@@ -73,12 +73,12 @@ def _candidates(values: Floats, strata: Array) -> Iterator[tuple[Floats, bool]]:
         waves = standardised(ranks.shapes[:, 2:5][places].reshape(len(values), -1))
         yield _principal(np.hstack([linear, squares / 2, waves / 4])), False
     count = 64 if len(values) < 2000 else 256
-    for view, most_rungs in [(values, 6), (scores, 2)]:
-        ladder = Ladder(view[: 8 * count], count)
+    for view, most in [(values, 6), (scores, 2)]:
+        kernels = GaussianBandwidths(view[: 8 * count], count)
         centre = partial(centred_within, np.unique(strata[: 8 * count], return_inverse=True)[1])
-        for rung in range(min(len(ladder.rates), most_rungs)):
-            basis = ladder.basis(rung, centre)
-            yield centred_within(strata, basis.features(ladder.values(view, rung))), False
+        for index in range(min(len(kernels.rates), most)):
+            basis = kernels.basis(index, centre)
+            yield centred_within(strata, basis.features(kernels.values(view, index))), False
 
 
 def _principal(features: Floats) -> Floats:

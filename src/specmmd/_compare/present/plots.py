@@ -67,7 +67,7 @@ def _draw_evidence(axes: Axes, found: Findings) -> None:
     points = [(entry, point.statistic) for entry, point in scored if entry.regularization]
     scale: Any = {"vmin": 0, "vmax": max([4, *(score for _, score in points)]), "cmap": "viridis_r"}
     for view, marker in [("values", "o"), ("ranks", "s")]:
-        own = [(e.bandwidth, e.regularization, score) for e, score in points if e.family == view]
+        own = [(e.bandwidth, e.regularization, score) for e, score in points if e.kind == view]
         bandwidths, levels, scores = np.array(own).reshape(-1, 3).T
         dots = axes.scatter(
             np.log10(bandwidths), np.log10(levels), c=scores, s=34, marker=marker, **scale

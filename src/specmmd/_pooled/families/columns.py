@@ -1,0 +1,49 @@
+"""Rank statistics of single columns: their location, spread and shape."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from specmmd._core.types import Floats
+from specmmd._pooled.blocks import Blocks
+from specmmd._pooled.family import Batch, Components, Reference, Statistic, each
+from specmmd._pooled.ranks import SHAPES
+
+_CHUNK = 128
+
+
+class Columns:
+    """Each column's normal score, its square and some cosines of its rank."""
+
+    def __init__(self, reference: Reference) -> None:
+        self._ranks = reference.ranks
+
+    def sums(self, batch: Batch) -> list[Floats]:
+        sums = np.zeros((batch.bin_count, batch.ranks.shape[1], SHAPES))
+        self._ranks.add_shapes(batch.ranks, batch.bins, batch.weights, sums)
+        return [sums]
+
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+        (shapes,) = sums
+        for left in range(0, shapes.shape[1], _CHUNK):
+            location, *others = blocks.orthonormal(shapes[:, left : left + _CHUNK])
+            yield Components(
+                location,
+                {Statistic("location of all columns"): np.ones(location.shape[1])},
+                {Statistic("location of one column"): each},
+            )
+            yield Components(
+                np.hstack(others),
+                peaks={
+                    Statistic("spread of one column"): lambda squared: _by_shape(squared)[:, 0],
+                    Statistic("shape of one column"): lambda squared: _by_shape(squared).sum(1),
+                },
+            )
+        # Distances from the centre. Among many columns they show a change of scale that MMD misses.
+        spread, tails = blocks.orthonormal(shapes[:, :, 1:3].sum(axis=1, keepdims=True))
+        yield Components(spread, {Statistic("spread of all columns"): np.ones(1)})
+        yield Components(tails, {Statistic("tails of all columns"): np.ones(1)})
+
+
+def _by_shape(squared: Floats) -> Floats:
+    return squared.reshape(len(squared), SHAPES - 1, -1)
