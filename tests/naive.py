@@ -107,3 +107,25 @@ def mmdagg_pvalue(values, weights):
 def published_rule_rejects(values, alpha):
     rank = math.ceil((1 - alpha / len(values)) * (values.shape[1] - 1))
     return any(row[0] >= np.sort(row[1:])[rank - 1] for row in values)
+
+
+def min_p_pvalue(values):
+    smallest = [min(np.mean(row >= row[b]) for row in values) for b in range(values.shape[1])]
+    return np.mean([value <= smallest[0] for value in smallest])
+
+
+def mmdagg_package_rejects(values, weights, alpha):
+    """Bisect for the common factor of the levels, then compare with each kernel's quantile."""
+    count = values.shape[1] // 2
+    reference = np.sort(np.c_[values[:, 0], values[:, count + 1 :]])
+
+    def exceeds(columns, factor):
+        places = np.ceil((count + 1) * (1 - factor * weights)).astype(int) - 1
+        return (columns > reference[range(len(values)), places][:, None]).any(axis=0)
+
+    low, high = 0, 1 / weights.max()
+    for _ in range(50):
+        middle = (low + high) / 2
+        within = exceeds(values[:, 1 : count + 1], middle).mean() <= alpha
+        low, high = (middle, high) if within else (low, middle)
+    return exceeds(values[:, :1], low)[0]

@@ -1,15 +1,30 @@
 import dcor
 import numpy as np
 import pytest
-from scipy import stats
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import special, stats
 
 import specmmd
+from specmmd._core import decisions
+from specmmd._core.decisions import Statistics
 
 import naive
+import published_statistic
 
 X, Y = np.split(np.random.default_rng(0).normal(size=(110, 3)), [70])
 Y = Y + 0.3
 ROWS = np.vstack([X, Y])
+# From the authors' package, on the published samples times a factor: the narrowest and widest
+# scale of each kernel, and MMD² at the narrowest.
+PACKAGE_SCALES = [
+    (1, "laplace", 0.3425, 22.196, 0.00241702864346),
+    (1, "gaussian", 0.219404307159, 13.3972192637, 0.00224991996626),
+    (0.05, "laplace", 0.05, 1.1098, -0.00338249146535),
+    (0.05, "gaussian", 0.05, 0.669860963186, -0.00177508277103),
+    (0.01, "laplace", 0.05, 0.6, 0.00747968314403),
+    (0.01, "gaussian", 0.05, 0.6, 0.021899181167),
+]
 
 
 def test_energy_agrees_with_dcor():
@@ -54,3 +69,54 @@ def test_ks_agrees_with_scipy_on_a_line(decimals):
 
 def test_ks_in_several_dimensions():
     assert specmmd.ks_test(X, Y).statistic == pytest.approx(naive.fasano_franceschini(X, Y))
+
+
+@pytest.mark.parametrize(("factor", "kernel", "narrowest", "widest", "mmd"), PACKAGE_SCALES)
+def test_mmdagg_as_published_has_the_packages_scales(factor, kernel, narrowest, widest, mmd):
+    x, y = factor * published_statistic.X, factor * published_statistic.Y
+    result = specmmd.mmdagg_test(x, y, kernel=kernel, as_published=True, rng=0)
+    bandwidths = np.array([point.kernel.bandwidth for point in result.grid])
+    scales = np.sqrt(2 * bandwidths) if kernel == "gaussian" else bandwidths
+    np.testing.assert_allclose(scales, np.geomspace(narrowest, widest, 10), rtol=1e-9)
+    assert result.grid[0].statistic == pytest.approx(mmd, abs=1e-6)
+    assert len(result.null_distribution) == 2000
+
+
+@given(st.integers(0, 2**32), st.sampled_from([0.1, 0.25, 0.5]))
+def test_mmdagg_as_published_decides_as_the_package_does(seed, alpha):
+    rng = np.random.default_rng(seed)
+    values, weights = rng.normal(size=(3, 81)), np.array([0.5, 0.3, 0.2])
+    values[:, 0] += 1
+    pvalue = decisions.aggregate(Statistics(values, np.zeros(3)), weights, as_published=True).pvalue
+    reaching = round(pvalue * 41) - 1
+    assert (reaching / 40 <= alpha) == naive.mmdagg_package_rejects(values, weights, alpha)
+
+
+def test_mmdfuse_as_published():
+    scores = []
+    for metric, kernel in [
+        ("euclidean", lambda s: naive.gaussian(s**2)),
+        ("cityblock", lambda s: naive.laplace(s / 2**0.5)),
+    ]:
+        pairs = naive.cdist(ROWS, ROWS, metric)[np.triu_indices(110)]
+        pairs = np.sort(np.where(pairs == 0, np.median(pairs), pairs))
+        low, high = (pairs[int(share * len(pairs))] for share in (0.05, 0.95))
+        for scale in np.linspace(low / 2, 2 * high, 10):
+            matrix = kernel(scale)(ROWS, ROWS) * (1 - np.eye(110))
+            mmd = naive.u_statistic(matrix, np.arange(110) < 70)
+            scores.append((40 * 39) ** 1.5 * mmd / np.linalg.norm(matrix))
+    found = specmmd.mmdfuse_test(X, Y, as_published=True)
+    assert found.statistic == pytest.approx(special.logsumexp(scores, b=1 / 20))
+
+
+def test_ks_warns_where_it_has_no_power():
+    x, y = np.random.default_rng(0).normal(size=(2, 100, 64))
+    with pytest.warns(UserWarning, match="next to no power"):
+        specmmd.ks_test(x, 3 * y, n_resamples=19)
+    # The same number of columns is no trouble when they move together.
+    assert specmmd.ks_test(x[:, :1] + x / 100, y[:, :1] + 2 + y / 100, rng=0).pvalue == 0.001
+
+
+def test_a_negative_estimate_is_explained():
+    assert "can be negative" in repr(specmmd.mmd_test(X, X, rng=0))
+    assert "negative" not in repr(specmmd.mmd_test(X, Y + 3, rng=0))

@@ -144,7 +144,7 @@ def test_frames_with_columns_in_another_order():
 
 
 @each_test
-@pytest.mark.filterwarnings("ignore:one kernel's MMD")
+@pytest.mark.filterwarnings("ignore:one kernel's statistic")
 def test_warns_at_the_callers_line_when_it_cannot_reject(test):
     with pytest.warns(UserWarning, match=r"p-value is 0\.1,.*n_resamples to 19") as caught:
         test(X, Y, n_resamples=9)

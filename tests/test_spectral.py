@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 import specmmd
 from specmmd import Gaussian, Laplace, Mixture, Precomputed, spectral_statistic, spectral_test
+from specmmd._core import decisions
+from specmmd._core.decisions import Statistics
 
 import naive
 import published_statistic as published
@@ -152,3 +154,22 @@ def test_result_is_frozen_and_short():
     assert len(repr(result).splitlines()) == 4
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.pvalue = 0
+
+
+def test_min_p_ranks_the_smallest_pvalue_among_the_permutations():
+    values = np.random.default_rng(0).normal(size=(4, 60)).round(1)
+    for first in range(0, 60, 7):
+        turned = np.roll(values, first, axis=1)
+        found = decisions.min_p(Statistics(turned, np.zeros(4))).pvalue
+        assert found == naive.min_p_pvalue(turned)
+
+
+def test_min_p_is_never_behind_bonferroni_and_says_when_ties_stop_it():
+    x, y = np.random.default_rng(0).normal(size=(2, 60, 2))
+    results = [
+        specmmd.spectral_test(x, y + 1, combine=rule, rng=0) for rule in ("min-p", "bonferroni")
+    ]
+    assert len(results[0].null_distribution) == 3599
+    assert results[0].pvalue <= min(results[1].pvalue, 0.05)
+    with pytest.warns(UserWarning, match="ties"):
+        specmmd.spectral_test(x, y + 3, combine="min-p", n_resamples=39, rng=0)

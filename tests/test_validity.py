@@ -19,11 +19,12 @@ NULLS = {
 BONFERRONI = partial(
     specmmd.spectral_test, combine="bonferroni", bandwidth_factors=[0.1, 1], lambdas=[1e-3, 1]
 )
+MIN_P = partial(BONFERRONI, combine="min-p")
 
 
-@pytest.mark.filterwarnings("ignore:one kernel's MMD")
+@pytest.mark.filterwarnings("ignore:one kernel's statistic")
 @pytest.mark.parametrize("null", NULLS)
-@pytest.mark.parametrize("test", [*ALL_TESTS, BONFERRONI])
+@pytest.mark.parametrize("test", [*ALL_TESTS, BONFERRONI, MIN_P])
 def test_level(test, null):
     rng = np.random.default_rng(0)
     pvalues = []
@@ -36,11 +37,16 @@ def test_level(test, null):
         low, high = binomial_range(TRIALS, level)
         assert count <= high
         # With no ties, these tests are exact and not merely conservative.
-        if null == "continuous" and test not in (BONFERRONI, specmmd.ks_test, specmmd.mmdagg_test):
+        if null == "continuous" and test not in (
+            BONFERRONI,
+            MIN_P,
+            specmmd.ks_test,
+            specmmd.mmdagg_test,
+        ):
             assert count >= low
 
 
-@pytest.mark.parametrize("test", [*ALL_TESTS, BONFERRONI])
+@pytest.mark.parametrize("test", [*ALL_TESTS, BONFERRONI, MIN_P])
 def test_plain_difference_is_found(test):
     x, y = np.random.default_rng(0).normal(size=(2, 60, 2))
     assert 0 < test(x, y[:45] + 1.5, rng=0).pvalue <= 0.025

@@ -1,7 +1,4 @@
-"""The tests that the spectral test is compared with, on the same permutation engine.
-
-``x``, ``y``, ``n_resamples``, ``rng`` and ``max_rows`` are as in `specmmd.spectral_test`.
-"""
+"""The tests that the spectral test is compared with, on the same permutation engine."""
 
 import math
 import warnings
@@ -18,13 +15,14 @@ from specmmd._core.radial import RadialKernel
 from specmmd._core.result import Result, summarise
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Floats, Kernel, Seed
-from specmmd._gram import orthants, ustatistic
+from specmmd._gram import orthants, package_scales, ustatistic
 from specmmd._selection import FAMILIES, Family, KernelChoice, Selection
 from specmmd.kernels import Laplace
 
 __all__ = ["energy_test", "ks_test", "mmd_test", "mmdagg_test", "mmdfuse_test"]
 
 _SCALES_PER_FAMILY = 10
+_PACKAGE_RESAMPLES = 2000
 
 
 def mmd_test(
@@ -38,7 +36,27 @@ def mmd_test(
 ) -> Result:
     """The permutation test on the unbiased estimate of MMD² (Gretton et al., 2012).
 
-    There is one kernel; a name means its median bandwidth.
+    Parameters
+    ----------
+    x, y, n_resamples, rng, max_rows
+        As in `spectral_test`.
+    kernel
+        One kernel, as in `spectral_test`. A name means its median bandwidth.
+
+    Returns
+    -------
+    Result
+        The estimate of MMD² and its p-value.
+
+    Raises
+    ------
+    ValueError
+        If a sample has too few rows, too many, or values that are not finite, or if an option is
+        out of range. The message names the argument and the remedy.
+
+    References
+    ----------
+    Gretton, Borgwardt, Rasch, Schölkopf and Smola (2012). A kernel two-sample test. *JMLR* 13.
 
     Examples
     --------
@@ -59,16 +77,46 @@ def mmdagg_test(
     *,
     kernel: KernelChoice = ("gaussian", "laplace"),
     weights: ArrayLike | None = None,
+    as_published: bool = False,
     n_resamples: int | None = None,
     rng: Seed = None,
     max_rows: int = checks.MAX_ROWS,
 ) -> Result:
     """MMDAgg (Schrab et al., 2023): many MMD tests, at a level corrected by resampling.
 
-    A kernel name stands for ten geometric scales, from half the 5% quantile of the pooled
-    distances to twice the largest. ``weights`` has one positive number a kernel, narrowest first,
-    and is uniform by default. ``n_resamples`` permutations give each kernel's p-value pᵢ, and as
-    many again rank the statistic −log min pᵢ/wᵢ.
+    ``n_resamples`` permutations give each kernel's p-value pᵢ, and as many again rank the
+    statistic −log min pᵢ/wᵢ.
+
+    Parameters
+    ----------
+    x, y, n_resamples, rng, max_rows
+        As in `spectral_test`.
+    kernel
+        As in `spectral_test`. A name stands for ten geometric scales, from half the 5% quantile
+        of the pooled distances to twice the largest.
+    weights
+        One positive number wᵢ for each kernel, the narrowest first. By default they are equal.
+    as_published
+        Follow the defaults of the authors' package: its scales, its rule for quantiles and its
+        2,000 resamples. Those scales depend on the data's units, and come from the distances
+        between the two samples, so the level is no longer exact. Permutations still stand in for
+        the wild bootstrap that the package uses when the samples have one size.
+
+    Returns
+    -------
+    Result
+        The statistic and its p-value, and each kernel's estimate of MMD².
+
+    Raises
+    ------
+    ValueError
+        If a sample has too few rows, too many, or values that are not finite, or if an option is
+        out of range. The message names the argument and the remedy.
+
+    References
+    ----------
+    Schrab, Kim, Albert, Laurent, Guedj and Gretton (2023). MMD aggregated two-sample test.
+    *JMLR* 24.
 
     Examples
     --------
@@ -80,24 +128,27 @@ def mmdagg_test(
     shares = np.ones(count) if weights is None else checks.positives("weights", weights)
     if len(shares) != count:
         raise ValueError(f"weights has {len(shares)} entries; give one for each of {count} kernels")
+    if as_published and n_resamples is None:
+        n_resamples = _PACKAGE_RESAMPLES
     data = _prepare(x, y, n_resamples, rng, max_rows, numeric=selection.numeric, rounds=2)
 
     def bandwidths(family: Family) -> Floats:
-        scales = np.geomspace(*_scale_range(data.scales, family, 1.0), _SCALES_PER_FAMILY)
+        metric = family.metric.removeprefix("sq")
+        if as_published:
+            low, high = package_scales.mmdagg(data.stacked, data.sizes[0], metric)
+        else:
+            low, high = (data.scales.quantile(metric, share) for share in (0.05, 1))
+        scales = np.geomspace(low / 2, high * 2, _SCALES_PER_FAMILY)
         return scales**2 / 2 if family.metric == "sqeuclidean" else scales
 
     kernels = selection.kernels(bandwidths)
     # Only ranks matter here, and single precision resolves the built-in collections well.
     built_in = count == _SCALES_PER_FAMILY * sum(f in FAMILIES.values() for f in selection.families)
     grid = ustatistic.of_kernels(kernels, data.rows, data.labelings, coarse=built_in)
-    decision = decisions.aggregate(grid, shares / shares.sum())
-    if decision.pvalue > 0.05 and grid.counts().min() == 1:
-        warnings.warn(
-            "one kernel's MMD exceeds every resample, but ties between kernels make the smallest "
-            f"possible p-value {decision.pvalue:.3g}; raise n_resamples",
-            stacklevel=2,
-        )
-    return data.result("MMDAgg test", decision, grid, kernels)
+    decision = decisions.aggregate(grid, shares / shares.sum(), as_published=as_published)
+    if complaint := checks.tied_at_top(grid.counts(), decision.pvalue):
+        warnings.warn(complaint, stacklevel=2)
+    return data.result("MMDAgg test" + " (as published)" * as_published, decision, grid, kernels)
 
 
 def mmdfuse_test(
@@ -105,15 +156,43 @@ def mmdfuse_test(
     y: Any,
     *,
     kernel: KernelChoice = ("gaussian", "laplace"),
+    as_published: bool = False,
     n_resamples: int | None = None,
     rng: Seed = None,
     max_rows: int = checks.MAX_ROWS,
 ) -> Result:
     """MMD-FUSE (Biggs, Schrab and Gretton, 2023): a soft maximum of normalised MMD estimates.
 
-    A kernel name stands for ten evenly spaced scales, from half the 5% quantile of the pooled
-    distances to twice the 95% one. With n the smaller sample size, the statistic is
-    log mean exp(n(n − 1) MMD² / ‖K‖), the norm being over pairs of distinct rows.
+    With n the smaller sample size, the statistic is log mean exp(n(n − 1) MMD² / ‖K‖), the norm
+    being over pairs of distinct rows.
+
+    Parameters
+    ----------
+    x, y, n_resamples, rng, max_rows
+        As in `spectral_test`.
+    kernel
+        As in `spectral_test`. A name stands for ten evenly spaced scales, from half the 5%
+        quantile of the pooled distances to twice the 95% one.
+    as_published
+        Follow the defaults of the authors' package. It multiplies the exponent by a further
+        √(n(n − 1)), which all but makes the maximum a hard one, counts every distance of zero as
+        the median, and draws 2,000 resamples.
+
+    Returns
+    -------
+    Result
+        The statistic and its p-value, and each kernel's estimate of MMD².
+
+    Raises
+    ------
+    ValueError
+        If a sample has too few rows, too many, or values that are not finite, or if an option is
+        out of range. The message names the argument and the remedy.
+
+    References
+    ----------
+    Biggs, Schrab and Gretton (2023). MMD-FUSE: learning and combining kernels for two-sample
+    testing without data splitting. arXiv:2306.08777.
 
     Examples
     --------
@@ -121,10 +200,17 @@ def mmdfuse_test(
     0.001
     """
     selection = Selection(kernel)
+    if as_published and n_resamples is None:
+        n_resamples = _PACKAGE_RESAMPLES
     data = _prepare(x, y, n_resamples, rng, max_rows, numeric=selection.numeric)
 
     def bandwidths(family: Family) -> Floats:
-        scales = np.linspace(*_scale_range(data.scales, family, 0.95), _SCALES_PER_FAMILY)
+        metric = family.metric.removeprefix("sq")
+        if as_published:
+            low, high = package_scales.mmdfuse(data.rows, metric)
+        else:
+            low, high = (data.scales.quantile(metric, share) for share in (0.05, 0.95))
+        scales = np.linspace(low / 2, high * 2, _SCALES_PER_FAMILY)
         if family is Laplace:
             return scales / math.sqrt(2)
         return scales**2 if family.metric == "sqeuclidean" else scales
@@ -132,10 +218,12 @@ def mmdfuse_test(
     kernels = selection.kernels(bandwidths)
     grid, norms = ustatistic.with_norms(kernels, data.rows, data.labelings)
     smaller = min(data.sizes)
-    factors = smaller * (smaller - 1) / np.where(norms > 0, norms, np.inf)
+    factors = (smaller * (smaller - 1)) ** (1.5 if as_published else 1) / np.where(
+        norms > 0, norms, np.inf
+    )
     scores = grid.values * factors[:, None] - math.log(len(kernels))
     decision = decisions.soft_maximum(Statistics(scores, grid.tolerance * factors))
-    return data.result("MMD-FUSE test", decision, grid, kernels)
+    return data.result("MMD-FUSE test" + " (as published)" * as_published, decision, grid, kernels)
 
 
 def energy_test(
@@ -147,6 +235,26 @@ def energy_test(
     max_rows: int = checks.MAX_ROWS,
 ) -> Result:
     """The permutation test on the unbiased energy distance, 2E‖X − Y‖ − E‖X − X′‖ − E‖Y − Y′‖.
+
+    Parameters
+    ----------
+    x, y, n_resamples, rng, max_rows
+        As in `spectral_test`.
+
+    Returns
+    -------
+    Result
+        The estimate of the energy distance and its p-value.
+
+    Raises
+    ------
+    ValueError
+        If a sample has too few rows, too many, or values that are not finite, or if an option is
+        out of range. The message names the argument and the remedy.
+
+    References
+    ----------
+    Székely and Rizzo (2004). Testing for equal distributions in high dimension. *InterStat* 5.
 
     Examples
     --------
@@ -179,12 +287,45 @@ def ks_test(
     samples' shares of an orthant, and averages this maximum over the two samples. A coordinate
     equal to the centre's counts as below it.
 
+    Parameters
+    ----------
+    x, y, n_resamples, rng, max_rows
+        As in `spectral_test`.
+
+    Returns
+    -------
+    Result
+        The largest gap and its p-value.
+
+    Raises
+    ------
+    ValueError
+        If a sample has too few rows, too many, or values that are not finite, or if an option is
+        out of range. The message names the argument and the remedy.
+
+    Warns
+    -----
+    UserWarning
+        If there are so many columns that nearly every row has an orthant to itself. The test then
+        has next to no power, however the samples differ.
+
+    References
+    ----------
+    Fasano and Franceschini (1987). A multidimensional version of the Kolmogorov–Smirnov test.
+    *MNRAS* 225.
+
     Examples
     --------
     >>> ks_test([1, 2, 3, 4, 5, 6], [4, 5, 6, 7, 8, 9], rng=0).statistic
     0.5
     """
     data = _prepare(x, y, n_resamples, rng, max_rows)
+    if orthants.nearly_all_alone(data.rows):
+        warnings.warn(
+            f"in {data.rows.shape[1]} columns nearly every row has an orthant to itself, so "
+            "ks_test has next to no power here; use pooled_test",
+            stacklevel=2,
+        )
     grid = orthants.kolmogorov_smirnov(data.rows, data.labelings)
     return data.result("Kolmogorov-Smirnov test", decisions.single(grid), grid, [None])
 
@@ -195,6 +336,9 @@ class _MinusDistance(RadialKernel):
 
 
 class _Prepared(NamedTuple):
+    """``stacked`` has x and then y, and ``rows`` the same shuffled."""
+
+    stacked: Array
     rows: Array
     labelings: Labelings
     scales: Scales
@@ -220,10 +364,5 @@ def _prepare(
     count = checks.resamples(n_resamples, (sizes[0], sizes[1]), max_rows, stacklevel=4)
     generator = checks.generator(rng)
     scales = Scales(rows, generator)
-    return _Prepared(*shuffle_and_label(rows, sizes[0], rounds * count, generator), scales, sizes)
-
-
-def _scale_range(scales: Scales, family: Family, upper: float) -> tuple[float, float]:
-    """Half the 5% quantile of the unsquared distances, and twice the ``upper`` one."""
-    metric = family.metric.removeprefix("sq")
-    return scales.quantile(metric, 0.05) / 2, scales.quantile(metric, upper) * 2
+    shuffled, labelings = shuffle_and_label(rows, sizes[0], rounds * count, generator)
+    return _Prepared(rows, shuffled, labelings, scales, sizes)

@@ -1,6 +1,6 @@
 """The spectral regularized two-sample test of Hagrass, Sriperumbudur and Li."""
 
-from collections.abc import Sequence
+import warnings
 from itertools import product
 from typing import Any
 
@@ -8,21 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from specmmd import regularizers
-from specmmd._core import checks, decisions, samples
-from specmmd._core.decisions import Statistics
-from specmmd._core.execution import serial_blas
+from specmmd._core import checks, samples
 from specmmd._core.labelings import Labelings
 from specmmd._core.result import Result, summarise
 from specmmd._core.scales import Scales
 from specmmd._core.types import Floats, Regularizer, Seed
-from specmmd._gram import spectrum, splitting
+from specmmd._gram import grid, spectrum, splitting
 from specmmd._selection import KernelChoice, Selection
 
 __all__ = ["spectral_statistic", "spectral_test"]
-
-_LAMBDAS = tuple(10 ** (-6 + 0.75 * step) for step in range(10))
-_BANDWIDTH_FACTORS = tuple(10 ** (-2 + 0.5 * step) for step in range(9))
-_RULES = {"fuse": decisions.fuse, "bonferroni": decisions.bonferroni}
 
 
 def spectral_test(
@@ -30,9 +24,9 @@ def spectral_test(
     y: Any,
     *,
     kernel: KernelChoice = "gaussian",
-    bandwidth_factors: ArrayLike = _BANDWIDTH_FACTORS,
+    bandwidth_factors: ArrayLike = grid.BANDWIDTH_FACTORS,
     regularizer: str | Regularizer = "showalter",
-    lambdas: ArrayLike = _LAMBDAS,
+    lambdas: ArrayLike = grid.LAMBDAS,
     split_size: int | None = None,
     combine: str = "fuse",
     n_resamples: int | None = None,
@@ -42,8 +36,8 @@ def spectral_test(
     """Test whether two samples of independent observations come from one distribution.
 
     For each kernel and λ the statistic estimates ‖g_λ(Σ)^½ (μ_P − μ_Q)‖²: the MMD after whitening
-    by the covariance operator Σ, down to the level λ. Σ is estimated from rows set aside; the
-    labels of the rest are permuted, by the same permutations for the whole grid.
+    by the covariance operator Σ, down to eigenvalues of the size λ. Σ is estimated from rows set
+    aside; the labels of the rest are permuted, by the same permutations for the whole grid.
 
     Parameters
     ----------
@@ -59,20 +53,40 @@ def spectral_test(
     regularizer
         ``"showalter"``, ``"tikhonov"``, ``"cutoff"`` or a function ``(eigenvalues, λ) -> values``.
     lambdas
-        The levels λ. By default the paper's 10^(−6, −5.25, …, 0.75), which suit a kernel bounded
-        by about 1.
+        The values of the regularization λ. By default the authors' 10^(−6, −5.25, …, 0.75), which
+        suit a kernel bounded by about 1.
     split_size
         The paper's s: how many rows of each sample to set aside. By default a tenth of the
         smaller sample, from 2 to 200.
     combine
         ``"fuse"`` ranks a soft maximum of the standardised statistics among the permutations.
-        ``"bonferroni"`` is the paper's rule, and needs 20 resamples a grid point to reach 0.05.
+        ``"min-p"`` ranks the smallest p-value of the grid among those of the permutations, which
+        is the best valid form of the paper's rule. ``"bonferroni"`` multiplies that p-value by
+        the size of the grid, and needs 20 resamples a grid point to reach 0.05.
     n_resamples
-        The number of permutations B. By default 999, or for Bonferroni enough to reach 0.025.
+        The number of permutations B. By default 999, or for min-p and Bonferroni 40 a grid point
+        if that is more, so that the p-value can reach 0.025.
     rng
         A seed or a NumPy ``Generator``.
     max_rows
         Larger jobs are refused at once, since time grows with the square of the rows.
+
+    Returns
+    -------
+    Result
+        The combined statistic and its p-value, which is valid for any number of resamples, and
+        the statistic of each kernel and λ.
+
+    Raises
+    ------
+    ValueError
+        If a sample has too few rows, too many, or values that are not finite, or if an option is
+        out of range. The message names the argument and the remedy.
+
+    References
+    ----------
+    Hagrass, Sriperumbudur and Li (2024). Spectral regularized kernel two-sample tests. *Annals of
+    Statistics* 52(3). arXiv:2212.09201.
 
     Examples
     --------
@@ -84,23 +98,30 @@ def spectral_test(
     """
     selection, weigh = Selection(kernel), regularizers._resolve(regularizer)
     factors = checks.positives("bandwidth_factors", bandwidth_factors)
-    levels = checks.positives("lambdas", lambdas)
-    checks.one_of("combine", combine, _RULES)
+    regularizations = checks.positives("lambdas", lambdas)
+    checks.one_of("combine", combine, grid.RULES)
     rows, sizes = samples.pool(
         {"x": x, "y": y}, numeric=selection.numeric, least=4, max_rows=max_rows
     )
     split_size = splitting.choose_split_size(split_size, min(sizes), max_rows)
-    comparisons = selection.count(len(factors)) * len(levels) if combine == "bonferroni" else 1
+    points = selection.count(len(factors)) * len(regularizations)
+    if n_resamples is None and combine != "fuse":
+        n_resamples = checks.resamples_for_grid(points)
+    comparisons = points if combine == "bonferroni" else 1
     tested = (sizes[0] - split_size, sizes[1] - split_size)
     n_resamples = checks.resamples(n_resamples, tested, max_rows, comparisons)
 
     parts = splitting.split(rows, sizes[0], split_size, n_resamples, checks.generator(rng))
     kernels = selection.kernels(lambda family: factors * parts.scales.median(family.metric))
-    components = spectrum.decompose(kernels, parts.rows, parts.z, parts.labelings)
-    grid = _regularize(components, weigh, levels)
+    statistics = grid.regularize(parts.components(kernels), weigh, regularizations)
+    decision = grid.RULES[combine](statistics)
+    if combine == "min-p" and (
+        complaint := checks.tied_at_top(statistics.counts(), decision.pvalue)
+    ):
+        warnings.warn(complaint, stacklevel=2)
     method = f"Spectral regularized test ({combine}, split_size={split_size})"
-    settings = list(product(kernels, levels.tolist()))
-    return summarise(method, sizes, _RULES[combine](grid), grid, settings)
+    settings = list(product(kernels, regularizations.tolist()))
+    return summarise(method, sizes, decision, statistics, settings)
 
 
 def spectral_statistic(
@@ -110,14 +131,38 @@ def spectral_statistic(
     *,
     kernel: KernelChoice = "gaussian",
     regularizer: str | Regularizer = "showalter",
-    lambdas: ArrayLike = _LAMBDAS,
+    lambdas: ArrayLike = grid.LAMBDAS,
     max_rows: int = checks.MAX_ROWS,
 ) -> Floats:
     """The statistic η̂_λ of the paper's Theorem 3, one value for each λ.
 
     It is unbiased for ‖g_λ(Σ̂)^½ (μ_P − μ_Q)‖², where Σ̂ is the covariance operator of ``z``, a
-    sample from (P + Q)/2 that is independent of ``x`` and ``y``. The options are those of
-    `spectral_test`, but there is one kernel; a name means its median bandwidth over all the rows.
+    sample from (P + Q)/2 that is independent of ``x`` and ``y``.
+
+    Parameters
+    ----------
+    x, y, z
+        The two samples, and the one that estimates the covariance. Rows are observations.
+    kernel
+        One kernel, as in `spectral_test`. A name means its median bandwidth over all the rows.
+    regularizer, lambdas, max_rows
+        As in `spectral_test`.
+
+    Returns
+    -------
+    numpy.ndarray
+        The statistic at each λ. It can be negative, as any unbiased estimate of 0 must.
+
+    Raises
+    ------
+    ValueError
+        If a sample has too few rows, too many, or values that are not finite, or if an option is
+        out of range. The message names the argument and the remedy.
+
+    References
+    ----------
+    Hagrass, Sriperumbudur and Li (2024). Spectral regularized kernel two-sample tests. *Annals of
+    Statistics* 52(3). arXiv:2212.09201.
 
     Examples
     --------
@@ -128,7 +173,7 @@ def spectral_statistic(
     """
     selection, weigh = Selection(kernel), regularizers._resolve(regularizer)
     selection.require_one()
-    levels = checks.positives("lambdas", lambdas)
+    regularizations = checks.positives("lambdas", lambdas)
     rows, (n, m, split_size) = samples.pool(
         {"x": x, "y": y, "z": z}, numeric=selection.numeric, least=2, max_rows=max_rows
     )
@@ -137,11 +182,4 @@ def spectral_statistic(
     kernels = selection.kernels(lambda family: [scales.median(family.metric)])
     labelings = Labelings.observed(np.arange(n + m) < n)
     components = spectrum.decompose(kernels, rows[: n + m], rows[n + m :], labelings)
-    return _regularize(components, weigh, levels).values[:, 0]
-
-
-@serial_blas()
-def _regularize(
-    components: Sequence[spectrum.Components], regularizer: Regularizer, levels: Floats
-) -> Statistics:
-    return Statistics.stack([part.regularized(regularizer, levels) for part in components])
+    return grid.regularize(components, weigh, regularizations).values[:, 0]

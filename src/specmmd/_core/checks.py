@@ -75,6 +75,21 @@ def resample_count(requested: int | None) -> int:
     return whole_number("n_resamples", _DEFAULT_RESAMPLES if requested is None else requested, 1)
 
 
+def resamples_for_grid(points: int) -> int:
+    """Enough for the smallest of so many p-values to reach 0.025 once it is corrected."""
+    return max(_DEFAULT_RESAMPLES, 40 * points - 1)
+
+
+def tied_at_top(counts: Array, pvalue: float) -> str:
+    """Why a rule that ranks the smallest p-value could not reject, if ties were the cause."""
+    if pvalue <= _USUAL_LEVEL or counts.min() > 1:
+        return ""
+    return (
+        "one kernel's statistic exceeds every resample, but ties between kernels make the smallest "
+        f"possible p-value {pvalue:.3g}; raise n_resamples"
+    )
+
+
 def resamples(
     requested: int | None,
     sizes: tuple[int, int],
@@ -84,10 +99,8 @@ def resamples(
 ) -> int:
     """The number of resamples, with a warning when no data could give p ≤ 0.05.
 
-    The default lets Bonferroni over ``comparisons`` statistics reach 0.025.
+    ``comparisons`` is the factor of a Bonferroni correction.
     """
-    if requested is None:
-        requested = max(_DEFAULT_RESAMPLES, 40 * comparisons - 1)
     count = resample_count(requested)
     most = max_rows * _LABELS_PER_ALLOWED_ROW // max(sum(sizes), 5000)
     if count > most:

@@ -27,6 +27,10 @@ class Statistics:
     def __len__(self) -> int:
         return len(self.values)
 
+    def first(self, n_resamples: int) -> "Statistics":
+        """As if only so many resamples had been drawn."""
+        return Statistics(self.values[:, : n_resamples + 1], self.tolerance)
+
     def counts(self) -> Array:
         """How many labelings reach each observed value. That one does, so no count is 0."""
         threshold = self.values[:, 0] - self.tolerance
@@ -82,18 +86,31 @@ def bonferroni(grid: Statistics) -> Decision:
     """The smallest p-value times their number. The statistic is minus the log of the smallest."""
     if len(grid) == 1:
         return single(grid)
-    smallest = grid.exceedances(slice(None)).min(axis=0) / grid.values.shape[1]
-    return Decision(-np.log(smallest), bonferroni_pvalue(grid))
+    return Decision(min_p(grid).values, bonferroni_pvalue(grid))
 
 
-def aggregate(grid: Statistics, weights: Floats) -> Decision:
+def min_p(grid: Statistics) -> Decision:
+    """The smallest p-value, ranked among every labeling's own. The statistic is minus its log."""
+    if len(grid) == 1:
+        return single(grid)
+    smallest = grid.exceedances(slice(None)).min(axis=0)
+    values = -np.log(smallest / grid.values.shape[1])
+    return Decision(values, float(np.mean(smallest <= smallest[0])))
+
+
+def aggregate(grid: Statistics, weights: Floats, *, as_published: bool = False) -> Decision:
     """MMDAgg's rule: the smallest weighted p-value, ranked among those of further resamples.
 
     The later half of the resamples gives the p-values and the earlier half does the ranking.
+    Each labeling counts itself among that later half. The authors' package counts the observed
+    labeling there instead, for all of them.
     """
     count = grid.values.shape[1] // 2
     exceedances = grid.exceedances(slice(count + 1, None))[:, : count + 1]
-    values = -np.log((1 + exceedances) / (count + 1) / weights[:, None]).min(axis=0)
+    own = grid.exceedances(slice(1))[:, : count + 1] if as_published else 1
+    # A labeling beyond all that it is compared with gets a finite statistic, above any other.
+    pvalues = np.maximum(own + exceedances, 1e-9) / (count + 1)
+    values = -np.log(pvalues / weights[:, None]).min(axis=0)
     return single(Statistics(values[None], np.array([1e-12])))
 
 

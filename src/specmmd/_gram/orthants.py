@@ -42,6 +42,15 @@ def kolmogorov_smirnov(rows: Floats, labelings: Labelings) -> Statistics:
     return Statistics(gaps[None, : len(labelings)] / (n * m), np.zeros(1))
 
 
+def nearly_all_alone(rows: Floats) -> bool:
+    """Whether, around some typical rows, hardly any orthant holds two. Rows are in random order."""
+    if rows.shape[1] < 3:
+        return False
+    patterns = (np.packbits(rows > centre, axis=1) for centre in rows[:9])
+    occupied = [len(set(map(bytes, pattern))) for pattern in patterns]
+    return bool(np.median(occupied) > 0.97 * len(rows))
+
+
 @jit()
 def _largest_gap_on_line(ordered: Floats, by_row: Array, smaller: int) -> Floats:
     total, count = by_row.shape

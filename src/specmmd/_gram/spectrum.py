@@ -32,7 +32,7 @@ class Components:
         points = np.concatenate([[0.0], self.eigenvalues])
         points.flags.writeable = False
         try:
-            weights = np.array([regularizer(points, float(level)) for level in lambdas], np.float64)
+            weights = np.array([regularizer(points, float(one)) for one in lambdas], np.float64)
         except (TypeError, ValueError) as error:
             raise ValueError(
                 f"regularizer failed ({error}); write it for an array of eigenvalues and one λ"

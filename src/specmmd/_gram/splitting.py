@@ -1,5 +1,7 @@
 """Setting rows aside to estimate the covariance operator."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +9,8 @@ import numpy as np
 from specmmd._core import checks
 from specmmd._core.labelings import Labelings, shuffle_and_label
 from specmmd._core.scales import Scales
-from specmmd._core.types import Array
+from specmmd._core.types import Array, Kernel
+from specmmd._gram.spectrum import Components, decompose
 
 _LARGEST_DEFAULT = 200
 
@@ -19,6 +22,13 @@ class Split(NamedTuple):
     labelings: Labelings
     z: Array
     scales: Scales
+
+    def components(
+        self, kernels: Sequence[Kernel], n_resamples: int | None = None
+    ) -> list[Components]:
+        """Each kernel's terms, under all the permutations or only the first of them."""
+        members = self.labelings.members[: None if n_resamples is None else n_resamples + 1]
+        return decompose(kernels, self.rows, self.z, replace(self.labelings, members=members))
 
 
 def choose_split_size(requested: int | None, smaller: int, max_rows: int) -> int:

@@ -17,9 +17,10 @@ from specmmd._core.decisions import Statistics
 from specmmd._core.radial import RadialKernel
 from specmmd._core.scales import Scales
 from specmmd._gram import spectrum, splitting
+from specmmd._gram.grid import BANDWIDTH_FACTORS as _BANDWIDTH_FACTORS
+from specmmd._gram.grid import LAMBDAS as _LAMBDAS
 from specmmd._selection import FAMILIES, Family
 from specmmd.experiments.units import ALPHA, Permuted, Problem, Trial
-from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS
 
 
 def families() -> dict[str, Family]:

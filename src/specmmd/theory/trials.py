@@ -8,10 +8,11 @@ from specmmd._core import checks, decisions
 from specmmd._core.decisions import Statistics
 from specmmd._core.types import Floats, Regularizer
 from specmmd._gram import splitting
+from specmmd._gram.grid import BANDWIDTH_FACTORS as _BANDWIDTH_FACTORS
+from specmmd._gram.grid import LAMBDAS as _LAMBDAS
 from specmmd._gram.spectrum import Components
 from specmmd.kernels import Gaussian
 from specmmd.regularizers import showalter
-from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS
 from specmmd.theory import counts
 from specmmd.theory.circle import Alternative, Circle
 from specmmd.theory.search import ALPHA, Rejects

@@ -15,11 +15,11 @@ from specmmd._core.labelings import Labelings, shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Floats
 from specmmd._gram import ustatistic
+from specmmd._gram.grid import LAMBDAS as _LAMBDAS
 from specmmd.experiments.extension.synthetic import CASES
 from specmmd.experiments.units import ALPHA, Measurement
 from specmmd.kernels import Gaussian
 from specmmd.regularizers import showalter
-from specmmd.spectral import _LAMBDAS
 
 FEATURE_COUNTS = (8, 16, 32, 64, 128, 256)
 Spectrum = tuple[Floats, Floats]

@@ -9,10 +9,11 @@ from specmmd._core.labelings import shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Floats, Kernel
 from specmmd._gram import spectrum
+from specmmd._gram.grid import BANDWIDTH_FACTORS as _BANDWIDTH_FACTORS
+from specmmd._gram.grid import LAMBDAS as _LAMBDAS
 from specmmd.experiments.units import Permuted, Trial
 from specmmd.kernels import Gaussian, Mixture
 from specmmd.regularizers import showalter
-from specmmd.spectral import _BANDWIDTH_FACTORS, _LAMBDAS
 
 
 class _Unsplit(Permuted):

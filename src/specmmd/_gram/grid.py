@@ -1,0 +1,40 @@
+"""The spectral test from its kernels' terms onwards: the grid of statistics, and the decision.
+
+The library, the experiments and the theory differ only in how they come by those terms.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from specmmd._core import decisions
+from specmmd._core.decisions import Decision, Statistics
+from specmmd._core.execution import serial_blas
+from specmmd._core.types import Regularizer
+from specmmd._gram.spectrum import Components
+
+# The grids of the authors' scripts.
+LAMBDAS = tuple(10 ** (-6 + 0.75 * step) for step in range(10))
+BANDWIDTH_FACTORS = tuple(10 ** (-2 + 0.5 * step) for step in range(9))
+RULES: dict[str, Callable[[Statistics], Decision]] = {
+    "fuse": decisions.fuse,
+    "bonferroni": decisions.bonferroni,
+    "min-p": decisions.min_p,
+}
+
+
+@serial_blas()
+def regularize(
+    components: Sequence[Components], regularizer: Regularizer, lambdas: ArrayLike = LAMBDAS
+) -> Statistics:
+    """η̂_λ under every labeling, for each kernel in turn and each λ."""
+    values = np.asarray(lambdas, np.float64)
+    return Statistics.stack([part.regularized(regularizer, values) for part in components])
+
+
+def pvalue(statistics: Statistics, combine: str = "fuse") -> float:
+    # Bonferroni's p-value alone needs none of the sorting that its null distribution does.
+    if combine == "bonferroni":
+        return decisions.bonferroni_pvalue(statistics)
+    return RULES[combine](statistics).pvalue
