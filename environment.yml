@@ -7,15 +7,17 @@ dependencies:
   - make
   - pip
   # The library
-  - jinja2
+  - clevercsv>=0.8.2
+  - jinja2>=3.1
   - matplotlib-base>=3.10
   - numba>=0.61
   - numpy>=2.0
-  - pandas>=2.2
-  - pyarrow>=15
+  - pandas>=2.2.2
+  - pyarrow>=16
+  - python-calamine>=0.2
   - scipy>=1.15
   - threadpoolctl>=3.2
-  - tqdm
+  - tqdm>=4.64
   # The workflow
   - ipykernel
   - jupyterlab
