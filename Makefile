@@ -14,9 +14,12 @@ RUN := $(VENV)/bin/python -m
 extras = $(addprefix $(VENV)/.installed-,$(1))
 endif
 
-.PHONY: figures test lint report verify reference benchmark lab
+.PHONY: figures test lint report verify notebooks reference benchmark lab
 
-figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),mnist))
+# torchvision is large, and is needed only to download MNIST.
+download = $(if $(wildcard data/MNIST/raw/*-ubyte*)$(findstring mnist_,$(SET)),,mnist)
+
+figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),$(download)))
 	$(RUN) snakemake --cores $(CORES) --nolock --rerun-incomplete --scheduler greedy \
 		$(if $(PROFILE),--profile $(PROFILE),--quiet rules host reason) $(FLAGS) \
 		$(if $(CONFIG),--configfile $(CONFIG)) \
@@ -33,9 +36,12 @@ lint: $(call extras,workflow dev)
 report: $(call extras,workflow)
 	$(RUN) specmmd.experiments report $(RESULTS) results/report.html
 
-verify: $(call extras,workflow $(if $(MNIST),mnist))
+verify: $(call extras,workflow)
 	$(RUN) specmmd.experiments verify $(RESULTS) $(if $(SEED),--seed $(SEED)) \
 		$(if $(SAMPLES),--samples $(SAMPLES)) $(if $(MNIST),--mnist-folder $(MNIST))
+
+notebooks: $(call extras,workflow)
+	$(RUN) specmmd.experiments notebooks notebooks $(ONLY) $(if $(CHECK),--check)
 
 reference: $(call extras,workflow)
 	$(RUN) specmmd.experiments publish results/paper results/reference

@@ -4,17 +4,18 @@ import sys
 from pathlib import Path
 
 from specmmd import experiments
-from specmmd.experiments.plan import Plan
-from specmmd.experiments.settings import load_settings
-from specmmd.experiments.store import write_settings
+from specmmd.experiments._runner.plan import Plan
+from specmmd.experiments._runner.settings import load_settings
+from specmmd.experiments._runner.store import write_settings
 
 NOTEBOOKS = Path(workflow.basedir, "notebooks")
 # Figures and the report follow this code. Simulations follow their settings and versions alone.
 LIBRARY = sorted(Path(experiments.__file__).parent.rglob("*.py"))
-TEMPLATE = Path(experiments.__file__).with_name("report.html")
+TEMPLATE = Path(experiments.__file__).parent / "_runner" / "report.html"
 try:
     settings = load_settings(Path(workflow.basedir, "config"), config)
     plan = Plan(settings)
+    plan.require_parameters(settings.parameters)
     plan.require_notebooks(NOTEBOOKS)
 except ValueError as error:
     sys.exit(f"Bad setting. {error}")
@@ -32,7 +33,7 @@ onstart:
 
 rule report:
     input:
-        expand(FOLDER / "figures" / "{name}.png", name=plan.experiments),
+        expand(FOLDER / "figures" / "{name}.png", name=plan.cells),
         TEMPLATE,
     output:
         FOLDER / "claims.csv",

@@ -23,7 +23,7 @@ from scipy.spatial.distance import pdist
 import specmmd
 from specmmd._files import write_atomically
 from specmmd._style import COLOURS
-from specmmd.experiments.intervals import wilson
+from specmmd.experiments._analysis.estimates import wilson
 
 RESAMPLES, REPETITIONS, LONGEST = 39, 60, 0.15
 OUTPUT = Path("results", "benchmark")

@@ -4,7 +4,7 @@ import numpy as np
 
 import specmmd
 from benchmarks.timing import begin_table, in_a_new_process, seconds, show
-from specmmd.experiments.extension.synthetic import ripple
+from specmmd.experiments.problems.synthetic import ripple
 
 
 def time_and_memory(n, m, columns):

@@ -12,8 +12,8 @@ import pytest
 
 from specmmd import pooled_test
 from specmmd._core import progress
-from specmmd.experiments.extension.designs import NULLS, Audit, DesignPower
-from specmmd.experiments.extension.synthetic import ripple
+from specmmd.experiments.measurements.designs import NULLS, Audit, DesignPower
+from specmmd.experiments.problems.synthetic import ripple
 
 from support import binomial_range
 

@@ -172,4 +172,5 @@ def test_min_p_is_never_behind_bonferroni_and_says_when_ties_stop_it():
     assert len(results[0].null_distribution) == 3599
     assert results[0].pvalue <= min(results[1].pvalue, 0.05)
     with pytest.warns(UserWarning, match="ties"):
-        specmmd.spectral_test(x, y + 3, combine="min-p", n_resamples=39, rng=0)
+        narrow = {"bandwidth_factors": [1e-5, 1e-4, 1e-3, 1], "n_resamples": 19}
+        specmmd.spectral_test(x, y + 1, combine="min-p", rng=0, **narrow)

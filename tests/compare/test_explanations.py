@@ -15,7 +15,7 @@ from specmmd._compare.explain.weighted import Sets
 from specmmd._compare.explain.witness import held_out_scores
 from specmmd._pooled.design import Design
 from specmmd._pooled.stacked import Matrix
-from specmmd.experiments.extension.explanations import Explanation
+from specmmd.experiments.studies.compare_audit import Explanation
 
 from support import binomial_range
 

@@ -2,9 +2,9 @@ import pytest
 
 from specmmd.experiments import Results
 from specmmd.experiments.__main__ import main
-from specmmd.experiments.results import to_csv
-from specmmd.experiments.settings import Settings
-from specmmd.experiments.store import write_settings
+from specmmd.experiments._runner.results import to_csv
+from specmmd.experiments._runner.settings import Settings
+from specmmd.experiments._runner.store import write_settings
 
 
 @pytest.fixture

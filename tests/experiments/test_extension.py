@@ -8,9 +8,9 @@ from scipy.interpolate import CubicSpline
 from specmmd import Gaussian, spectral_statistic
 from specmmd._core.labelings import Labelings
 from specmmd.experiments.extension import approximations, synthetic
-from specmmd.experiments.extension.methods import BoostedTrees
-from specmmd.experiments.extension.rates import FAILURE, FeatureBoundary
-from specmmd.experiments.extension.real_tables import RealTable
+from specmmd.experiments.methods.pooled import BoostedTrees
+from specmmd.experiments.studies.extension_rates import FAILURE, FeatureBoundary
+from specmmd.experiments.problems.real_tables import RealTable
 from specmmd.experiments.extension.variants import (
     KernelFamily,
     Unsplit,
@@ -18,7 +18,7 @@ from specmmd.experiments.extension.variants import (
     convex_maximum,
 )
 from specmmd.experiments.problems import GaussianShift
-from specmmd.experiments.simulate import run_repetition
+from specmmd.experiments._runner.simulate import run_repetition
 from specmmd.theory import Circle
 
 from support import binomial_range

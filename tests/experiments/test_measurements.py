@@ -8,10 +8,10 @@ from scipy import stats
 
 from specmmd.experiments import Measurement, Results
 from specmmd.experiments.__main__ import main
-from specmmd.experiments.results import to_csv
-from specmmd.experiments.settings import Experiment, Settings, validate
-from specmmd.experiments.store import write_settings
-from specmmd.experiments.verify import verify
+from specmmd.experiments._runner.results import to_csv
+from specmmd.experiments._runner.settings import Experiment, Settings, validate
+from specmmd.experiments._runner.store import write_settings
+from specmmd.experiments._runner.verify import verify
 
 
 class Draw(Measurement):

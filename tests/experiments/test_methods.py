@@ -7,9 +7,9 @@ from scipy.spatial.distance import pdist
 import specmmd
 from specmmd._core.decisions import Statistics
 from specmmd._core.labelings import shuffle_and_label
-from specmmd.experiments.baseline_methods import MmdAggPowers, bandwidth_weights, median_difference
+from specmmd.experiments.methods.baselines import MmdAggPowers, bandwidth_weights, median_difference
 from specmmd.experiments.problems import GaussianShift
-from specmmd.experiments.spectral_method import Spectral, as_published
+from specmmd.experiments.methods.spectral import Spectral, as_published
 from specmmd.experiments.units import Trial, stream
 
 import naive

@@ -6,9 +6,9 @@ from urllib.parse import unquote
 import pandas as pd
 
 from specmmd.experiments import Results, claims_table
-from specmmd.experiments.plan import Plan
-from specmmd.experiments.report import write_report
-from specmmd.experiments.settings import load_settings
+from specmmd.experiments._runner.plan import Plan
+from specmmd.experiments._analysis.report import write_report
+from specmmd.experiments._runner.settings import load_settings
 
 from support import ROOT
 

@@ -1,8 +1,8 @@
 import pytest
 
 from specmmd.experiments import Problem
-from specmmd.experiments.plan import Plan
-from specmmd.experiments.settings import load_settings
+from specmmd.experiments._runner.plan import Plan
+from specmmd.experiments._runner.settings import load_settings
 
 from support import ROOT
 

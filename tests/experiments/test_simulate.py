@@ -4,7 +4,7 @@ import pytest
 
 from specmmd._files import write_atomically
 from specmmd.experiments import simulate
-from specmmd.experiments.store import read_record
+from specmmd.experiments._runner.store import read_record
 
 METHODS = [{"name": "energy"}, {"name": "spectral", "split_size": 4, "bandwidth": 1}]
 

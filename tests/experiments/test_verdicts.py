@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from specmmd.experiments.intervals import across, independent, magnitude, paired, wilson
-from specmmd.experiments.verdicts import NEGLIGIBLE, POSITIVE, Claim
+from specmmd.experiments._analysis.estimates import across, independent, magnitude, paired, wilson
+from specmmd.experiments._analysis.claims import NEGLIGIBLE, POSITIVE, Claim
 
 from support import binomial_range
 

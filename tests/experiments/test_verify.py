@@ -1,9 +1,9 @@
 import pytest
 
 from specmmd.experiments.__main__ import main
-from specmmd.experiments.baseline_methods import Energy
+from specmmd.experiments.methods.baselines import Energy
 from specmmd.experiments.problems import GaussianShift
-from specmmd.experiments.store import read_record, write_record
+from specmmd.experiments._runner.store import read_record, write_record
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from specmmd.experiments.intervals import mean
-from specmmd.experiments.theorems.adaptation import RUNGS, doubling_grid
-from specmmd.experiments.theorems.curves import Curve
+from specmmd.experiments._analysis.estimates import mean
+from specmmd.experiments.studies.adaptation import RUNGS, doubling_grid
+from specmmd.experiments._analysis.curves import Curve
 from specmmd.experiments.theorems.fits import bootstrap
 from specmmd.experiments.theorems.ladders import Ladder, crossing
 

@@ -5,13 +5,13 @@ import pytest
 
 from specmmd import mmd_test, regularizers
 from specmmd.experiments import Results, claims_table
-from specmmd.experiments.plan import Plan
-from specmmd.experiments.settings import Settings
-from specmmd.experiments.simulate import simulate
-from specmmd.experiments.store import write_settings
+from specmmd.experiments._runner.plan import Plan
+from specmmd.experiments._runner.settings import Settings
+from specmmd.experiments._runner.simulate import simulate
+from specmmd.experiments._runner.store import write_settings
 from specmmd.experiments.theorems import adaptation, boundaries, identities, set_aside
 from specmmd.experiments.theorems.claims import CLAIMS
-from specmmd.experiments.theorems.curves import ORACLE
+from specmmd.experiments._analysis.curves import ORACLE
 
 from support import binomial_range
 

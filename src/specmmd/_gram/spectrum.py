@@ -27,6 +27,9 @@ class Components:
     eigenvalues: Floats
     terms: Statistics
 
+    def first(self, n_resamples: int) -> "Components":
+        return Components(self.eigenvalues, self.terms.first(n_resamples))
+
     def regularized(self, regularizer: Regularizer, lambdas: Floats) -> Statistics:
         """η̂_λ for each λ and labeling."""
         points = np.concatenate([[0.0], self.eigenvalues])

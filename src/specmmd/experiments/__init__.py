@@ -1,4 +1,4 @@
-"""The paper's experiments, and the means to add more. Needs the extra ``workflow``.
+"""The pieces that the notebooks are made of. Needs the extra ``workflow``.
 
 The names below are public; the modules are not. They load on first use, so that a simulation job
 imports no plotting library.
@@ -7,20 +7,31 @@ imports no plotting library.
 from importlib import import_module
 from typing import Any
 
-_MODULES = {
-    "Measurement": "units",
-    "Method": "units",
-    "Problem": "units",
-    "Results": "results",
-    "claims_table": "claims",
-    "plot_power": "plots",
-    "save": "export",
-    "select": "results",
+_HOMES = {
+    "units": ["ALPHA", "Measurement", "Method", "Problem"],
+    "measurements.boundaries": ["Boundary"],
+    "_analysis.estimates": ["Estimate", "slope"],
+    "_analysis.comparisons": ["gain", "power", "reading", "select", "series"],
+    "_analysis.curves": ["Curve"],
+    "_analysis.claims": ["Check", "Claim"],
+    "_analysis.published": ["published", "published_checks"],
+    "_analysis.drawing": ["draw", "draw_dots", "panels", "plot_sample"],
+    "_analysis.plots": ["plot_power"],
+    "_analysis.display": ["show"],
+    "_runner.results": ["Results", "claims_table"],
+    "_runner.export": ["save"],
+    "_runner.study": ["Study"],
+    "_runner.direct": ["run"],
 }
-__all__ = list(_MODULES)
+_MODULES = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

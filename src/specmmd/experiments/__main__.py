@@ -10,51 +10,58 @@ from pathlib import Path
 
 
 def _simulate(folder: Path, job: str) -> None:
-    from specmmd.experiments.plan import Plan
-    from specmmd.experiments.simulate import simulate
-    from specmmd.experiments.store import read_settings
+    from specmmd.experiments._runner.plan import Plan
+    from specmmd.experiments._runner.simulate import simulate
+    from specmmd.experiments._runner.store import read_settings
 
     settings = read_settings(folder)
-    for work in Plan(settings).jobs[job]:
-        simulate(settings, work)
+    cells = Plan(settings).jobs[job]
+    simulate(cells, settings.seed, folder, start_from=settings.start_from)
 
 
 def _summarise(folder: Path) -> None:
-    from specmmd._files import write_atomically
-    from specmmd.experiments.claims import claims_table
-    from specmmd.experiments.export import provenance
-    from specmmd.experiments.results import Results, to_csv
-    from specmmd.experiments.store import write_record
+    from specmmd.experiments._runner.export import summarise
+    from specmmd.experiments._runner.results import Results
 
-    results = Results(folder)
-    write_atomically(folder / "claims.csv", to_csv(claims_table(results)))
-    write_record(folder / "provenance.json", provenance(results.settings))
+    summarise(Results(folder))
 
 
 def _report(folder: Path, output: Path, notebooks: Path) -> None:
-    from specmmd.experiments.report import write_report
+    from specmmd.experiments._runner.report import write_report
 
     write_report(folder, output, notebooks)
     print(f"The report is {output}")
 
 
+def _notebooks(folder: Path, names: list[str], check: bool) -> None:
+    from specmmd.experiments._runner.notebooks import refresh
+
+    paths = [folder / f"{name}.ipynb" for name in names] or sorted(folder.glob("*.ipynb"))
+    if refresh(paths, check=check) and check:
+        sys.exit("Some committed outputs are stale; run make notebooks")
+
+
 def _publish(folder: Path, target: Path) -> None:
-    from specmmd.experiments.export import publish
-    from specmmd.experiments.results import Results
+    from specmmd.experiments._runner.export import publish
+    from specmmd.experiments._runner.results import Results
 
     publish(Results(folder), target)
 
 
-def _verify(folder: Path, seed: int | None, samples: int, mnist_folder: Path | None) -> None:
+def _verify(
+    folder: Path, seed: int | None, samples: int, mnist_folder: Path | None, notebooks: Path
+) -> None:
     from specmmd._core.checks import whole_number
-    from specmmd.experiments.verify import verify
+    from specmmd.experiments._runner.verify import verify
 
     samples = whole_number("samples", samples, 1)
     seed = secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0)
     print(f"Verifying {folder} with seed {seed}", flush=True)
-    findings = verify(folder, seed=seed, samples=samples, mnist_folder=mnist_folder)
-    print(findings)
-    if findings.mismatches:
+    found = verify(
+        folder, seed=seed, samples=samples, mnist_folder=mnist_folder, notebook_folder=notebooks
+    )
+    print(found)
+    if found.mismatches:
         sys.exit(1)
 
 
@@ -64,7 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
 
     def command(run: object, name: str, purpose: str) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=purpose)
-        subparser.add_argument("folder", type=Path, help="a folder of results")
+        subparser.add_argument("folder", type=Path, help="a folder of results, or of notebooks")
         subparser.set_defaults(run=run)
         return subparser
 
@@ -78,6 +85,10 @@ def main(arguments: list[str] | None = None) -> None:
     verify.add_argument("--seed", type=int)
     verify.add_argument("--samples", type=int, default=210)
     verify.add_argument("--mnist-folder", type=Path)
+    verify.add_argument("--notebooks", type=Path, default=Path("notebooks"))
+    refresh = command(_notebooks, "notebooks", "refresh the outputs of a folder of notebooks")
+    refresh.add_argument("names", nargs="*")
+    refresh.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
 
     options = vars(parser.parse_args(arguments))
     try:

@@ -5,18 +5,23 @@ makes it available to the configuration.
 """
 
 import hashlib
+import re
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from typing import Any, ClassVar, Self, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
-from specmmd._core import checks
+from specmmd._core import checks, samples
 from specmmd._core.types import Array
 
 Shared = TypeVar("Shared")
+Samples = tuple[Array, Array]
+# A switch that is None when off, so that tables have a column for it only where it is used.
+Flag = Annotated[bool | None, AfterValidator(lambda value: value or None)]
 ALPHA = 0.05
 
 
@@ -36,6 +41,11 @@ def among(setting: str, names: Collection[str]) -> AfterValidator:
     return AfterValidator(check)
 
 
+def locate(path: Path, root: Path) -> Path:
+    """A path from the settings, seen from where the run was started if it is there."""
+    return root / path if (root / path).exists() else path
+
+
 class Unit(BaseModel):
     """Settings with a name. Raise ``version`` when a change of code alters the results."""
 
@@ -44,6 +54,8 @@ class Unit(BaseModel):
     name: ClassVar[str]
     version: ClassVar[int] = 1
     registry: ClassVar[dict[str, Any]]
+    # Settings whose one value is a list, so that the configuration does not sweep over it.
+    _lists: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
@@ -65,13 +77,22 @@ class Unit(BaseModel):
 class Problem(Unit):
     """A pair of distributions to draw samples from.
 
-    ``level`` names the numeric setting that sets the difficulty, for the x axis of figures.
+    Give the subclass a ``name``, typed settings and a `sample` method. ``difficulty`` names the
+    numeric setting for the x axis of figures; ``level`` is another name for it. Raise ``version``
+    after changing what is drawn, so that stored outcomes are not reused.
+
+    Parameters
+    ----------
+    size
+        The number of rows N from P.
+    total_size
+        N + M, where M rows come from Q. By default M = N.
 
     Examples
     --------
     >>> class Exponential(Problem):
     ...     name = "exponential"
-    ...     level = "mean"
+    ...     difficulty = "mean"
     ...     mean: float
     ...     def sample(self, rng):
     ...         n, m = self.sizes
@@ -81,17 +102,25 @@ class Problem(Unit):
     """
 
     registry: ClassVar[dict[str, type["Problem"]]] = {}
+    difficulty: ClassVar[str] = "size"
     level: ClassVar[str] = "size"
-    # Settings other than the level whose cells share a job, to save starting a process for each.
+    # Settings other than the difficulty whose cells share a job, to save starting a process for each.
     _in_one_job: ClassVar[tuple[str, ...]] = ()
 
     size: int = Field(ge=4)
     total_size: int | None = None
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        super().__pydantic_init_subclass__(**kwargs)
+        cls.difficulty = cls.level = vars(cls).get("level", cls.difficulty)
+
     @model_validator(mode="after")
-    def _have_a_numeric_level(self) -> Self:
-        if not isinstance(self.model_dump().get(self.level), int | float):
-            raise ValueError(f"level = {self.level!r} must name a numeric setting of {self.name}")
+    def _have_a_numeric_difficulty(self) -> Self:
+        if not isinstance(self.model_dump().get(self.difficulty), int | float):
+            raise ValueError(
+                f"the difficulty, {self.difficulty!r}, must name a numeric setting of {self.name}"
+            )
         return self
 
     @model_validator(mode="after")
@@ -108,8 +137,18 @@ class Problem(Unit):
         """N and M, which are equal unless ``total_size`` gives their sum."""
         return self.size, (self.size if self.total_size is None else self.total_size - self.size)
 
+    @property
+    def label(self) -> str:
+        """A short name, for figures that set different problems side by side."""
+        return self.name
+
+    @property
+    def stream_key(self) -> str:
+        """Problems that agree in this draw the same random numbers."""
+        return self.key
+
     @abstractmethod
-    def sample(self, rng: np.random.Generator) -> tuple[Array, Array]:
+    def sample(self, rng: np.random.Generator) -> Samples:
         """Fresh samples from P and from Q, using no randomness but ``rng``."""
 
     def missing(self) -> str | None:
@@ -124,12 +163,17 @@ class Trial:
         self, seed: int, problem: Problem, repetition: int, methods: Sequence["Method"]
     ) -> None:
         self.methods = methods
-        self._identity = (seed, problem.key, repetition)
+        self._identity = (seed, problem.stream_key, repetition)
         self._shared: dict[Hashable, Any] = {}
         self.x, self.y = problem.sample(self.stream("sample"))
 
     def stream(self, purpose: str) -> np.random.Generator:
         return stream(*self._identity, purpose)
+
+    def pooled(self, least: int) -> tuple[Array, list[int]]:
+        """The checked rows of both samples, stacked, and the two sizes."""
+        named = {"x": self.x, "y": self.y}
+        return samples.pool(named, numeric=True, least=least, max_rows=checks.MAX_ROWS)
 
     def share(self, label: Hashable, compute: Callable[[], Shared]) -> Shared:
         if label not in self._shared:
@@ -139,7 +183,10 @@ class Trial:
 
 
 class Method(Unit):
-    """A test with its settings. Write ``pvalue``.
+    """A test with its settings.
+
+    Give the subclass a ``name``, typed settings and a `pvalue` method. Raise ``version`` after
+    changing what it computes, so that stored outcomes are not reused.
 
     Examples
     --------
@@ -156,8 +203,13 @@ class Method(Unit):
 
     @property
     def label(self) -> str:
-        """The name shown in legends."""
+        """The name shown in tables."""
         return self.name
+
+    @property
+    def legend(self) -> str:
+        """The label with whatever a reader of a figure needs to know which version ran."""
+        return self.label
 
     def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
         """The p-value on these samples, using no randomness but ``rng``."""
@@ -202,6 +254,10 @@ class Measurement(Unit):
     Verification excuses differences up to ``tolerance``, and passes over timings, which are the
     quantities whose names start with "seconds".
 
+    A quantity that is measured at several places gets a template in ``labels``, such as
+    ``{"power": "power of {of} at k = {at}"}``, and its stored name from `quantity`. Outcomes then
+    have the columns ``symbol``, ``of`` (a word) and ``at`` (a number) to select it by.
+
     Examples
     --------
     >>> class Extremes(Measurement):
@@ -216,6 +272,20 @@ class Measurement(Unit):
 
     registry: ClassVar[dict[str, type["Measurement"]]] = {}
     tolerance: ClassVar[float] = 1e-9
+    labels: ClassVar[dict[str, str]] = {}
+
+    def quantity(self, symbol: str, *, of: str = "", at: object = "") -> str:
+        """The name under which a quantity is stored and shown."""
+        return self.labels[symbol].format(of=of, at=at)
+
+    def _parse(self, quantity: str) -> tuple[str, str | None, float | None]:
+        """The ``symbol``, ``of`` and ``at`` of a stored name: the inverse of `quantity`."""
+        for symbol, template in self.labels.items():
+            pattern = re.escape(template).replace(r"\{of\}", "(?P<of>.+)")
+            if found := re.fullmatch(pattern.replace(r"\{at\}", "(?P<at>[-+.e0-9]+)"), quantity):
+                parts = found.groupdict()
+                return symbol, parts.get("of"), float(parts["at"]) if "at" in parts else None
+        return quantity, None, None
 
     @abstractmethod
     def measure(self, rng: np.random.Generator) -> Mapping[str, float]:

@@ -1,1 +1,1 @@
-"""Experiments on our own additions, the pooled test and `compare`."""
+"""Keeps two released module paths working."""

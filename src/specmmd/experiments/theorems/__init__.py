@@ -1,1 +1,1 @@
-"""The paper's theorems as experiments: measurements, claims and figures."""
+"""Keeps a released module path working."""

@@ -1,0 +1,49 @@
+experiments:
+  pooled-power:
+    title: 'Our extension: the pooled test on twelve problems'
+    notebook: pooled_power
+    repetitions: 1000
+    problems:
+      - {name: perturbed-uniform, dimension: 1, perturbations: 2, size: 200}
+      - {name: perturbed-uniform, dimension: 2, perturbations: 1, size: 100}
+      - {name: mnist, subset: 3, size: 200}
+      - {name: gaussian-shift, dimension: 1, shift: 0.25, size: 200}
+      - {name: gaussian-shift, dimension: 50, shift: 0.06, size: 200}
+      - {name: gaussian-scale, dimension: 20, scale: 1.04, size: 200}
+      - {name: cauchy-shift, dimension: 10, shift: 0.3, size: 200}
+      - {name: von-mises-fisher, dimension: 20, concentration: 1.6, size: 200}
+      - {name: synthetic, case: [mixture, quiet-10d, correlated-10d], size: 200}
+      - {name: gaussian-scale, dimension: 5, scale: 1.25, size: 360, total_size: 400}
+    methods:
+      - {name: pooled}
+      # The paper's test sets aside a tenth of the smaller sample, as spectral_test does.
+      - {name: spectral, split_size: 20, where: {size: 200}}
+      - {name: spectral, split_size: 10, where: {size: 100}}
+      - {name: spectral, split_size: 4, where: {size: 360}}
+      - {name: mmd}
+      - {name: mmdagg}
+      - {name: mmdfuse}
+      - {name: energy}
+      - {name: boosted-trees}
+
+  pooled-more:
+    title: 'Our extension: the pooled test on further problems and real tables'
+    notebook: pooled_power
+    repetitions: 200
+    problems:
+      - {name: synthetic, size: 200, case: [sparse-shift-100d, sparse-scale-20d, blobs, tails-5d, bimodal-8d, contaminated-10d, parity-4d, units-8d, oblique-10d, embedding-200d, counts-30d, ripple-1d]}
+      - {name: real-table, size: 100, table: breast-cancer, share: 0.1}
+      - {name: real-table, size: 100, table: digits, share: 0.2}
+      - {name: real-table, size: 100, table: diabetes, share: 0.5}
+      # These three played no part in choosing the defaults.
+      - {name: real-table, size: 100, table: [wine, iris], share: 0.15}
+      - {name: real-table, size: 100, table: cars, share: 0.3}
+    methods:
+      - {name: pooled}
+      - {name: spectral, split_size: 20, where: {size: 200}}
+      - {name: spectral, split_size: 10, where: {size: 100}}
+      - {name: mmd}
+      - {name: mmdagg}
+      - {name: mmdfuse}
+      - {name: energy}
+      - {name: boosted-trees}

@@ -1,0 +1,39 @@
+# The headline rows of the authors' scripts, at their settings.
+experiments:
+  scripts-uniform-1d:
+    title: "The authors' scripts: perturbed uniform, d = 1"
+    notebook: scripts
+    repetitions: 200
+    problems:
+      - {name: perturbed-uniform, dimension: 1, size: 500, perturbations: [1, 2, 3, 4, 5, 6]}
+    methods:
+      - &scripts {name: spectral, resamples: 60, kernel: [gaussian, laplace], regularizer: [tikhonov, showalter], split_size: [20, 50, 100]}
+      - {name: mmdagg-powers, kernel: [gaussian, laplace], weights: increasing, lowest: -6, highest: -2}
+      - {name: energy}
+      - {name: ks}
+
+  scripts-uniform-2d:
+    title: "The authors' scripts: perturbed uniform, d = 2, by their sampler"
+    notebook: scripts
+    repetitions: 200
+    problems:
+      - {name: perturbed-uniform, dimension: 2, size: 2000, perturbations: [1, 2, 3], flaw: positive-signs, paired: true}
+    methods:
+      - &up-to-200 {<<: *scripts, split_size: [20, 50, 100, 200]}
+      - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0}
+      - {name: mmdagg-powers, kernel: laplace, weights: decreasing, lowest: -2, highest: 2}
+      - {name: energy}
+      - {name: ks}
+
+  scripts-mnist:
+    title: "The authors' scripts: MNIST"
+    notebook: scripts
+    repetitions: 200
+    problems:
+      - {name: mnist, size: 500, subset: [1, 2, 3, 4, 5]}
+    methods:
+      - *up-to-200
+      - {name: mmdagg-powers, kernel: gaussian, weights: decreasing, lowest: 12, highest: 16}
+      - {name: mmdagg-powers, kernel: laplace, weights: increasing, lowest: 10, highest: 14}
+      - {name: energy}
+      - {name: ks}

@@ -1,0 +1,7 @@
+experiments:
+  strings:
+    title: Strings, through a kernel of the user's own
+    notebook: strings
+    repetitions: 1000
+    measurements:
+      - {name: strings, repeat: [0, 0.025, 0.05, 0.075, 0.1]}

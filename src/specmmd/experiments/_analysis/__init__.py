@@ -1,0 +1,1 @@
+"""General pieces for the notebooks: estimates, claims, plots and the report."""

@@ -1,0 +1,86 @@
+"""A measured separation boundary, and what is fitted to it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from specmmd._core.types import Floats
+from specmmd.experiments._analysis.comparisons import series
+from specmmd.experiments._analysis.estimates import Estimate, NotRunError, slope
+
+
+class Curve(NamedTuple):
+    """A separation boundary: the size ν that gives power 0.8 against each of some alternatives.
+
+    Attributes
+    ----------
+    frequencies
+        The alternatives.
+    separations
+        log₁₀ of each one's separation Δ.
+    sizes
+        log₁₀ of the ν that each search found, with a row for each repetition.
+
+    Examples
+    --------
+    >>> from specmmd.experiments import Results
+    >>> outcomes = Results("results/reference").outcomes("polynomial-rates")
+    >>> model = {"measurement": "oracle-boundary", "decay": 3, "smoothness": 0.5}
+    >>> round(Curve.read(outcomes, statistic="mmd", **model).exponent().value, 2)
+    -0.5
+    """
+
+    frequencies: Floats
+    separations: Floats
+    sizes: Floats
+
+    @classmethod
+    def read(cls, outcomes: pd.DataFrame, **conditions: Any) -> Self:
+        """The boundary that the matching `Boundary` measurements found."""
+        frequencies, sizes = series(outcomes, "log_size", **conditions)
+        if len(frequencies) < 2:
+            raise NotRunError("a boundary needs two frequencies or more")
+        return cls(frequencies, series(outcomes, "log_separation", **conditions)[1][0], sizes)
+
+    def estimate(self, summary: Callable[[Floats], Any]) -> Estimate:
+        """A summary of the mean log sizes, with a bootstrap over the repetitions."""
+        return Estimate.bootstrap(self.sizes, summary)
+
+    def exponent(self) -> Estimate:
+        """The r of Δ ≍ ν^r. The noise is in ν, so log ν is regressed on log Δ."""
+        return self.estimate(lambda sizes: 1 / slope(self.separations, sizes))
+
+    def decades(self) -> Estimate:
+        """How many powers of ten the sizes span."""
+        return self.estimate(lambda sizes: sizes[..., -1] - sizes[..., 0])
+
+    def excess(self, other: Self) -> Self:
+        """The curve of ratios of the sizes here to the other's, against the same alternatives."""
+        if not np.array_equal(self.frequencies, other.frequencies):
+            raise NotRunError("the two boundaries were not measured against the same alternatives")
+        return self._replace(sizes=self.sizes - other.sizes)
+
+    def ratios_to(self, other: Self) -> list[Estimate]:
+        """For each alternative, the geometric mean of that ratio."""
+        return [Estimate.mean(logs).map(lambda log: 10**log) for logs in self.excess(other).sizes.T]
+
+    def growth_over(self, other: Self) -> Estimate:
+        """The power of ν by which that ratio grows."""
+        places = self.sizes.mean(axis=0)
+        return self.excess(other).estimate(lambda ratios: slope(places, ratios))
+
+    def draw(self, axes: Axes, label: str, exponent: float | None = None, **style: Any) -> None:
+        """Plot Δ against ν and, through the points' centre, a dashed line with this exponent."""
+        sizes, low, high = np.array([Estimate.mean(column)() for column in self.sizes.T]).T
+        if exponent is not None:
+            label += f": {self.exponent().value:.3f} ({exponent:.3f})".replace("-", "−")
+        style = {"marker": "o", "linestyle": "", "linewidth": 0.8, **style}
+        (points,) = axes.plot(10**sizes, 10**self.separations, label=label, **style)
+        axes.hlines(10**self.separations, 10**low, 10**high, color=points.get_color(), linewidth=1)
+        if exponent is not None:
+            line = self.separations.mean() + exponent * (sizes - sizes.mean())
+            axes.plot(10**sizes, 10**line, "--", color=points.get_color(), linewidth=0.9)
+        axes.set(xscale="log", yscale="log", xlabel="Size ν", ylabel="Separation Δ")

@@ -1,0 +1,82 @@
+"""Power as others published it, for the settings that we plot. None of it stands in for a run.
+
+The sources are the results of Schrab et al. (github.com/antoninschrab/mmdagg-paper) and the plot
+scripts of Hagrass et al. (github.com/OmarHagrass/Spectral-regularized-two-sample-test), which carry
+Schrab et al.'s figures for MMDAgg over. Those of "the authors' package" were measured by others
+with the packages mmdagg and mmdfuse, at 500 resamples.
+"""
+
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from specmmd.experiments._analysis.captions import describe
+from specmmd.experiments._analysis.claims import Check
+from specmmd.experiments._analysis.comparisons import power
+from specmmd.experiments._analysis.estimates import Estimate
+
+_FILE = Path(__file__).parents[1] / "published.csv"
+_MARGIN = 0.10
+
+
+def published(name: str) -> pd.DataFrame:
+    """The power that others published for an experiment's settings.
+
+    Parameters
+    ----------
+    name
+        The experiment.
+
+    Returns
+    -------
+    pandas.DataFrame
+        For each number its ``source``, ``power`` and ``repetitions``, whether its settings are
+        ``comparable`` with ours, and ``where``, the conditions that `select` our row for it.
+
+    Examples
+    --------
+    >>> published("watson")["power"].tolist()
+    [0.53, 0.055, 0.105]
+    """
+    table = pd.read_csv(_FILE).query("experiment == @name").reset_index(drop=True)
+    return table.assign(where=table["where"].map(yaml.safe_load))
+
+
+def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
+    """Check that our power is within 0.10 of each published one, counting the error of both.
+
+    Parameters
+    ----------
+    outcomes
+        Those of the experiment.
+    name
+        The experiment.
+
+    Returns
+    -------
+    list of Check
+        One for each distinct number. Where the settings differ from ours, it has no range.
+
+    Examples
+    --------
+    >>> from specmmd.experiments import Results
+    >>> len(published_checks(Results("results/reference").outcomes("watson"), "watson"))
+    3
+    """
+    table, checks = published(name), []
+    # A number that one source carried over from the other counts once.
+    for _, copies in table.groupby([table["where"].map(repr), "power"], sort=False):
+        number = copies.iloc[0]
+        theirs = Estimate.binomial(number["power"], number["repetitions"])
+        sources = " and ".join(copies["source"])
+        checks.append(
+            Check(
+                f"published-{len(checks) + 1}",
+                f"our power minus {number['power']:g} ({sources}): {describe(number['where'])}",
+                power(outcomes, **number["where"]) - theirs,
+                (-_MARGIN, _MARGIN) if number["comparable"] else None,
+                published=number["power"],
+            )
+        )
+    return checks

@@ -1,0 +1,1 @@
+"""Settings, the plan, simulation, storage and verification."""

@@ -1,0 +1,186 @@
+"""From settings to the cells to simulate, and the jobs that they are dealt into."""
+
+import hashlib
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from specmmd.experiments._runner import catalogue
+from specmmd.experiments._runner.settings import Settings, require_known
+from specmmd.experiments.units import Measurement, Method, Problem, locate
+
+_LARGE = 1500
+RULE_COLUMNS = ("rule", "main", "repetitions", "rejections", "power", "low", "high")
+
+
+@dataclass
+class Cell:
+    """What one file of outcomes is about, and the repetitions wanted of each of its units.
+
+    That is a problem and the methods to run on it, or a measurement, which is its own one unit.
+    """
+
+    subject: Problem | Measurement
+    wanted: dict[Any, int]
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9.]+", "-", text).strip("-")[:120]
+
+
+class Plan:
+    """The cells of each experiment. Making a plan checks every setting and simulates nothing."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        catalogue.load_plugins(locate(path, settings.root) for path in settings.plugins)
+        self._parameters = dict(settings.parameters)
+        if "resamples" in self._parameters:
+            self._parameters.setdefault("as_published_resamples", self._parameters["resamples"])
+        self.cells = {
+            name: self._tests(name) + self._measurements(name) for name in settings.selected
+        }
+        self.all_cells = _merged(cell for cells in self.cells.values() for cell in cells)
+        self.jobs: dict[str, list[Cell]] = {}
+        for cell in self.all_cells:
+            self.jobs.setdefault(_job(cell), []).append(cell)
+
+    def require_parameters(self, names: Iterable[str]) -> None:
+        """A parameter that no unit has would silently change nothing."""
+        kinds = {type(unit) for cell in self.all_cells for unit in (cell.subject, *cell.wanted)}
+        require_known("parameter", names, sorted({f for kind in kinds for f in kind.model_fields}))
+
+    def jobs_of(self, name: str) -> list[str]:
+        return sorted(set(map(_job, self.cells[name])))
+
+    def fingerprint(self, job: str) -> str:
+        """Changes whenever the job has something new to compute."""
+        return digest(self.settings.seed, sorted(_amounts(self.jobs[job])))
+
+    def figure_fingerprint(self, name: str) -> str:
+        """Changes whenever the experiment's table or figure would."""
+        settings, amounts = self.settings, _amounts(self.cells[name])
+        return digest(settings.seed, settings.full_size, settings.experiments[name], amounts)
+
+    def notebook(self, name: str, folder: Path) -> Path:
+        return folder / f"{self.settings.experiments[name].notebook}.ipynb"
+
+    def require_notebooks(self, folder: Path) -> None:
+        known = sorted(path.stem for path in folder.glob("*.ipynb"))
+        for name in self.cells:
+            require_known(f"experiments.{name}.notebook", [self.notebook(name, folder).stem], known)
+
+    def _measurements(self, name: str) -> list[Cell]:
+        found = {}
+        for place, entry in self.settings.experiments[name].entries("measurements").items():
+            where = f"experiments.{name}.{place}"
+            count = self._repetitions(name, entry, where, large=False)
+            for one in catalogue.expand(Measurement, _own(entry), where, self._parameters):
+                found[one.key] = Cell(one, {one: count})
+        return list(found.values())
+
+    def _tests(self, name: str) -> list[Cell]:
+        settings, experiment = self.settings, self.settings.experiments[name]
+        surroundings = {
+            "mnist": {
+                "source": settings.mnist_source,
+                "folder": settings.root / settings.mnist_folder,
+            },
+            "files": {"root": settings.root},
+        }
+        found: dict[str, Problem] = {}
+        for place, entry in experiment.entries("problems").items():
+            entry = {**surroundings.get(str(entry.get("name")), {}), **entry}
+            where = f"experiments.{name}.{place}"
+            for problem in catalogue.expand(Problem, entry, where, self._parameters):
+                found[problem.key] = problem
+        cells = {key: Cell(problem, {}) for key, problem in found.items()}
+        for place, entry in experiment.entries("methods").items():
+            where = f"experiments.{name}.{place}"
+            problems = _matching(list(found.values()), entry.get("where", {}), f"{where}.where")
+            methods = catalogue.expand(Method, _own(entry), where, self._parameters)
+            for problem in problems:
+                count = self._repetitions(name, entry, where, large=problem.size >= _LARGE)
+                for method in methods:
+                    check_pair(problem, method, where)
+                    cells[problem.key].wanted[method] = count
+        return [cell for cell in cells.values() if cell.wanted]
+
+    def _repetitions(self, name: str, entry: Mapping[str, Any], where: str, *, large: bool) -> int:
+        settings = self.settings
+        full = settings.experiments[name].repetitions
+        own = entry.get("repetitions", full)
+        if not isinstance(own, int) or own < 1:
+            raise ValueError(f"{where}.repetitions: give a whole number from 1, not {own!r}")
+        count = settings.repetitions.get(name, own * settings.share)
+        return max(1, math.ceil(count * (settings.large_share if large else 1) - 1e-9))
+
+
+def check_pair(problem: Problem, method: Method, where: str) -> None:
+    names = ["problem", "method", "label", *RULE_COLUMNS]
+    names += [*type(problem).model_fields, *type(method).model_fields]
+    if len(set(names)) < len(names):
+        repeated = min(name for name in names if names.count(name) > 1)
+        raise ValueError(
+            f"{where}: {repeated!r} would name two columns of the table of {method.name} "
+            f"on {problem.name}; rename that setting"
+        )
+    try:
+        method.check(problem)
+    except ValueError as error:
+        raise ValueError(f"{where}: on {problem.key}, {error}") from None
+
+
+def _own(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """An entry's settings, less those that are the plan's business and not the unit's."""
+    return {key: value for key, value in entry.items() if key not in ("where", "repetitions")}
+
+
+def _merged(cells: Iterable[Cell]) -> list[Cell]:
+    """Experiments that use one problem or measurement share its outcomes."""
+    merged: dict[str, Cell] = {}
+    for cell in cells:
+        wanted = merged.setdefault(cell.subject.key, Cell(cell.subject, {})).wanted
+        for unit, count in cell.wanted.items():
+            wanted[unit] = max(count, wanted.get(unit, 0))
+    return list(merged.values())
+
+
+def _amounts(cells: list[Cell]) -> list[tuple[str, str, int]]:
+    return [
+        (cell.subject.versioned_key, unit.versioned_key, count)
+        for cell in cells
+        for unit, count in cell.wanted.items()
+    ]
+
+
+def _matching(problems: list[Problem], conditions: Any, where: str) -> list[Problem]:
+    if not isinstance(conditions, Mapping):
+        raise ValueError(f"{where}: give problem settings, such as {{dimension: 1}}")
+    allowed = {key: one if isinstance(one, list) else [one] for key, one in conditions.items()}
+    matching = [
+        problem
+        for problem in problems
+        if all(getattr(problem, key, None) in values for key, values in allowed.items())
+    ]
+    if not matching:
+        raise ValueError(f"{where}: none of the experiment's problems has {dict(conditions)}")
+    return matching
+
+
+def _job(cell: Cell) -> str:
+    """Cells that differ in difficulty alone make one job, and so do measurements of one name."""
+    problem = cell.subject
+    if isinstance(problem, Measurement):
+        return slug(f"measure {problem.name}")
+    settings = problem.model_dump(
+        exclude_defaults=True, exclude={problem.difficulty, *problem._in_one_job}
+    )
+    return slug(f"{problem.name} {' '.join(f'{key} {value}' for key, value in settings.items())}")

@@ -1,0 +1,150 @@
+"""One experiment as its notebook sees it."""
+
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.figure import Figure
+
+from specmmd.experiments._analysis import captions, claims, display, drawing, export
+from specmmd.experiments._runner.plan import Plan
+from specmmd.experiments._runner.results import Results, as_table, tabulate
+from specmmd.experiments._runner.settings import Settings, require_writable, validate
+from specmmd.experiments._runner.simulate import simulate
+from specmmd.experiments._runner.store import settings_path, write_settings
+from specmmd.experiments.units import Measurement, Problem
+
+
+class Study:
+    """An experiment of a stored run, perhaps with some of its settings changed.
+
+    With nothing changed it reads the stored outcomes. Otherwise it computes those that are missing,
+    and keeps them in ``output``, or else in a folder ``scratch`` beside ``folder``. Making one also
+    sets Matplotlib to the project's style.
+
+    Parameters
+    ----------
+    name
+        The experiment, as the configuration names it.
+    folder
+        The run to read, such as ``results/reference``. It is not written unless it is ``output``.
+    output
+        Where `save` and `judge` write the table, the figure and the checks. By default, nowhere.
+    repetitions, seed, mnist_source
+        Replace those of the run. None, here and below, leaves a setting as it is.
+    **parameters
+        Such as ``split_size=20``: they replace that setting in every problem, method or measurement
+        that has it. A list stands for each of its values, except that ``lambdas`` is one grid.
+
+    Raises
+    ------
+    ValueError
+        If the experiment or a parameter is unknown, or a value is out of range.
+
+    Examples
+    --------
+    >>> study = Study("watson", "results/reference")
+    >>> study.title, len(study.problems), int(study.run()["repetitions"].max())
+    ('Watson mixture', 10, 200)
+    """
+
+    def __init__(
+        self,
+        name: str,
+        folder: str | Path,
+        output: str | Path | None = None,
+        *,
+        repetitions: int | None = None,
+        seed: int | None = None,
+        mnist_source: str | None = None,
+        **parameters: Any,
+    ) -> None:
+        self.name, self._results = name, Results(folder)
+        self._output = None if output is None else require_writable(Path(output))
+        stored = self._results._settings_of(name)
+        if self._output and self._output.resolve() == Path(folder).resolve():
+            # What an earlier call changed there gives way to this one's parameters.
+            self._results._changed.pop(name, None)
+            stored = (
+                self._results.settings.alone(name)
+                if name in self._results.settings.experiments
+                else stored
+            )
+        given = {key: value for key, value in parameters.items() if value is not None}
+        changes: dict[str, Any] = {"seed": seed, "mnist_source": mnist_source}
+        changes = {key: value for key, value in changes.items() if value is not None}
+        if repetitions is not None:
+            changes |= {"repetitions": {name: repetitions}, "large_share": 1}
+        changes |= {"parameters": stored.parameters | given, "root": stored.root}
+        self._settings = validate(Settings, stored.model_dump() | changes, "")
+        self._is_changed = self._settings != stored
+        self._plan = Plan(self._settings)
+        self._plan.require_parameters(given)
+        self._checks = claims.evaluate([], name, self._settings.full_size)
+        mpl.rcParams.update(drawing.STYLE)
+
+    @property
+    def title(self) -> str:
+        """The experiment's title, and the parameters that differ from its configuration."""
+        changed = captions.describe(self._settings.parameters)
+        return self._settings.experiments[self.name].title + f" ({changed})" * bool(changed)
+
+    @property
+    def seed(self) -> int:
+        """The root of the random streams, for what a notebook draws in its own cells."""
+        return self._settings.seed
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The problems, in the order of the configuration."""
+        return [cell.subject for cell in self._plan.all_cells if isinstance(cell.subject, Problem)]
+
+    @property
+    def measurements(self) -> list[Measurement]:
+        """The measurements, in the order of the configuration."""
+        subjects = (cell.subject for cell in self._plan.all_cells)
+        return [subject for subject in subjects if isinstance(subject, Measurement)]
+
+    def describe(self) -> display.Shown:
+        """A table of what is run. A setting that is our guess is marked with †."""
+        guessed = self._settings.experiments[self.name].guessed
+        wanted = [
+            {cell.subject: max(cell.wanted.values())} | cell.wanted for cell in self._plan.all_cells
+        ]
+        return display.show(captions.units_table(wanted, guessed))
+
+    def run(self) -> pd.DataFrame:
+        """The outcomes, as `Results.outcomes` gives them."""
+        return self._outcomes.copy()
+
+    def save(self, figure: Figure) -> display.Shown:
+        """Write the experiment's table and this figure to ``output``, and show the figure."""
+        if self._output:
+            export.write_table(self._output / "tables" / self.name, as_table(self._outcomes))
+            export.write_figure(self._output / "figures" / self.name, figure)
+        return display.show(figure)
+
+    def judge(self, *stated: claims.Claim) -> display.Shown:
+        """Give each claim its verdict, write the checks to ``output``, and show both."""
+        # With a setting changed, this is no longer the experiment that the authors ran.
+        if changed := captions.describe(self._settings.parameters):
+            stated = tuple(replace(one, guessed=one.guessed or changed) for one in stated)
+        self._checks = claims.evaluate(stated, self.name, self._settings.full_size)
+        if self._output:
+            export.write_table(self._output / "checks" / self.name, self._checks)
+        return display.show_verdicts(self._checks)
+
+    @cached_property
+    def _outcomes(self) -> pd.DataFrame:
+        source, cells = self._results.folder, self._plan.all_cells
+        if not self._is_changed:
+            if self._output:
+                settings_path(self._output, self.name).unlink(missing_ok=True)
+            return self._results.outcomes(self.name)
+        place = self._output or source.resolve().with_name("scratch")
+        stores = simulate(cells, self.seed, place, start_from=source, interactive=True)
+        write_settings(place, self._settings, self.name)
+        return tabulate(cells, stores)

@@ -1,0 +1,1 @@
+"""Tests with their settings, one small unit each."""

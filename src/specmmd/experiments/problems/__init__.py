@@ -1,0 +1,1 @@
+"""Pairs of distributions, one small unit each."""

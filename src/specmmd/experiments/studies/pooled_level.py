@@ -1,0 +1,52 @@
+"""The pooled test on awkward nulls."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from numpy.random import Generator
+from pydantic import PositiveInt
+
+from specmmd.experiments.measurements.designs import (
+    Dataset,
+    batches,
+    donors,
+    donors_in_batches,
+    pairs,
+    split,
+)
+from specmmd.experiments.units import ALPHA, Measurement, among
+
+NULLS: dict[str, Callable[[Generator], Dataset]] = {
+    "continuous": lambda rng: split(rng.normal(size=(70, 3)), 40, 30),
+    "tied": lambda rng: split(rng.normal(size=(70, 2)).round(), 40, 30),
+    "binary": lambda rng: split(rng.random((70, 4)) < 0.2, 40, 30),
+    "heavy-tailed": lambda rng: split(rng.standard_cauchy((70, 3)) ** 3, 55, 15),
+    "500-columns": lambda rng: split(rng.normal(size=(20, 500)), 12, 8),
+    "5-against-5000": lambda rng: split(rng.normal(size=(5005, 1)).round(1), 5, 5000),
+    "binned-coprime": lambda rng: split(rng.exponential(size=(3504, 3)), 2003, 1501),
+    "five-groups": lambda rng: split(rng.normal(size=(80, 3)), 40, 20, 10, 7, 3),
+    "batches": lambda rng: batches(rng, scale=10),
+    "binned-batches": lambda rng: batches(rng, scale=251),
+    "donors": donors,
+    "donors-in-batches": donors_in_batches,
+    "pairs": pairs,
+    "binned-pairs": lambda rng: pairs(rng, count=1201),
+}
+
+
+class Audit(Measurement):
+    """The pooled test on a true null, with the design declared or, wrongly, ignored."""
+
+    name = "pooled-audit"
+    tolerance = 0.011
+
+    case: Annotated[str, among("case", NULLS)]
+    ignore_design: bool = False
+    resamples: PositiveInt = 99
+    landmarks: PositiveInt | None = None
+
+    def measure(self, rng: Generator) -> dict[str, float]:
+        data = NULLS[self.case](rng)
+        data = data.undeclared() if self.ignore_design else data
+        pvalue = data.pvalue(rng, self.resamples, self.landmarks)
+        return {"rejected": pvalue <= ALPHA, "pvalue": pvalue}
