@@ -9,7 +9,7 @@ from scipy import optimize
 
 from specmmd.regularizers import showalter, tikhonov
 from specmmd.theory import Alternative, Circle, bounds, family, least_size, operators, trials
-from specmmd.theory.circle import RADIUS, effective_dimension
+from specmmd.theory.model import RADIUS, effective_dimension
 
 from support import binomial_range
 

@@ -11,7 +11,7 @@ from specmmd.theory import Alternative, Circle, assumptions, counts, operators, 
 from support import binomial_range
 
 CIRCLE = Circle.polynomial(2, 24)
-LEVELS = np.array([1e-6, 1e-3, 0.07, 2])
+LAMBDAS = np.array([1e-6, 1e-3, 0.07, 2])
 NULL = Alternative(CIRCLE, {})
 
 
@@ -30,29 +30,29 @@ def draw(split_size=30):
 def test_counts_give_the_librarys_statistic(kernel, regularizer, split_size):
     tallied, rows, tallies = draw(split_size)
     gram = kernel(CIRCLE.positions, CIRCLE.positions)
-    found = counts.estimated_covariance(gram, tallied[2], tallies).regularized(regularizer, LEVELS)
-    expected = spectral_statistic(*rows, kernel=kernel, regularizer=regularizer, lambdas=LEVELS)
+    found = counts.estimated_covariance(gram, tallied[2], tallies).regularized(regularizer, LAMBDAS)
+    expected = spectral_statistic(*rows, kernel=kernel, regularizer=regularizer, lambdas=LAMBDAS)
     np.testing.assert_allclose(found.values[:, 0], expected, rtol=1e-7, atol=1e-7)
 
 
 def test_fourier_coefficients_give_mmd_and_the_statistic_with_the_true_covariance():
     (x, y, _), (first, second, _), _ = draw()
     expected = mmd_test(first, second, kernel=CIRCLE.kernel, n_resamples=19, rng=0).statistic
-    assert counts.known_covariance(CIRCLE.eigenvalues, x, y) == pytest.approx(expected)
+    assert CIRCLE.known_covariance(CIRCLE.eigenvalues, x, y) == pytest.approx(expected)
     # With every point once in Z, the estimate is the true covariance times G/(G − 1).
     scale = CIRCLE.points / (CIRCLE.points - 1)
     (expected,) = scale * spectral_statistic(
         first, second, CIRCLE.positions, kernel=CIRCLE.kernel, lambdas=[0.07 * scale]
     )
     weights = trials.weights(CIRCLE, showalter, 0.07)
-    assert counts.known_covariance(weights, x, y) == pytest.approx(expected)
+    assert CIRCLE.known_covariance(weights, x, y) == pytest.approx(expected)
 
 
 def test_rounding_stays_within_the_tolerance_at_a_huge_size():
     rng = np.random.default_rng(0)
     tallied = NULL.counts(10**8, rng)
     found = counts.mmd(CIRCLE.gram, counts.Tallies.permuted(tallied, 0, rng))
-    exact = counts.known_covariance(CIRCLE.eigenvalues, *tallied)
+    exact = CIRCLE.known_covariance(CIRCLE.eigenvalues, *tallied)
     assert abs(found.values[0, 0] - exact) < found.tolerance[0] < 1e-4 * abs(exact)
 
 
@@ -90,20 +90,12 @@ def test_threshold_tests_use_the_theorems_constants_and_keep_the_level():
     n2 = np.sqrt(2 * sum((1 / (1 + 0.1 * k**2)) ** 2 for k in range(1, 12)))
     for build, constant in [
         (thresholds.mmd_test, 2 * 6**0.5 * bound),
-        (lambda wave: thresholds.oracle_test(wave, tikhonov, 0.1), 6 * 2**0.5 * 2 * n2),
+        (lambda wave: thresholds.oracle_test(wave, tikhonov, 0.1, 10**5), 6 * 2**0.5 * 2 * n2),
     ]:
         null = build(NULL)
         assert null.threshold(200) == pytest.approx(constant / 0.05**0.5 * (1 / 100 + 1 / 100))
         assert sum(null.rejects(200, rng) for _ in range(200)) <= binomial_range(200, 0.05)[1]
         assert build(Alternative(CIRCLE, {1: 0.5})).rejects(10_000, rng)
-
-
-def test_the_oracle_test_sets_aside_the_fewest_rows_that_theorem_4_allows():
-    bound, size = CIRCLE.gram.max(), thresholds.least_split_size(CIRCLE, 0.1)
-    reached = [140 * bound / s * np.log(48 * bound * s / 0.05) for s in (size, size - 1)]
-    assert reached[0] <= 0.1 < reached[1]
-    with pytest.raises(ValueError, match="Theorem 4 needs"):
-        thresholds.oracle_test(NULL, tikhonov, 2)
 
 
 def test_the_explicit_discrepancy_is_the_sum_over_the_spectrum():

@@ -1,10 +1,28 @@
-"""The mathematics behind the theory notebooks: a model with a known spectrum, and its boundaries.
+"""The mathematics behind the theory notebooks: models with a known spectrum, and their boundaries.
 
-The four names below are public; the modules are not.
+A model (`Circle`, `Legendre`) is a kernel whose eigenvalues and eigenfunctions are known. An
+`Alternative` is a pair of distributions on it. `required_size` searches for the sample size that a
+test needs against an alternative, and `least_size` bounds what any test needs.
+
+The modules `trials` (the paper's tests on a model), `rates` (the theorems' exponents) and
+`conditions` (what the theorems assume) go with them.
 """
 
+from specmmd.theory import conditions, rates, trials
 from specmmd.theory.bounds import least_size
-from specmmd.theory.circle import Alternative, Circle
+from specmmd.theory.circle import Circle
+from specmmd.theory.legendre import Legendre
+from specmmd.theory.model import Alternative, Model
 from specmmd.theory.search import required_size
 
-__all__ = ["Alternative", "Circle", "least_size", "required_size"]
+__all__ = [
+    "Alternative",
+    "Circle",
+    "Legendre",
+    "Model",
+    "conditions",
+    "least_size",
+    "rates",
+    "required_size",
+    "trials",
+]

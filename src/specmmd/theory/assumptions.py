@@ -5,19 +5,19 @@ import numpy as np
 from specmmd._core.types import Floats, Regularizer
 
 
-def constants(regularizer: Regularizer, level: float) -> dict[str, float]:
+def constants(regularizer: Regularizer, regularization: float) -> dict[str, float]:
     """The best constant in each assumption, over x = 0 and twelve decades around λ.
 
-    (A1) x g(x) ≤ C₁. (A2) λ g(x) ≤ C₂. (A3) x g(x) stays above a positive level from x = λ on.
+    (A1) x g(x) ≤ C₁. (A2) λ g(x) ≤ C₂. (A3) x g(x) stays above a positive floor from x = λ on.
     (A4) (x + λ) g(x) ≥ C₄ > 0.
     """
-    points = level * np.concatenate([[0.0], 10 ** (np.arange(-600, 601) / 100)])
-    values = regularizer(points, level)
+    points = regularization * np.concatenate([[0.0], 10 ** (np.arange(-600, 601) / 100)])
+    values = regularizer(points, regularization)
     return {
         "A1": float((points * values).max()),
-        "A2": float(level * values.max()),
-        "A3": float((points * values)[points >= level].min()),
-        "A4": float(((points + level) * values).min()),
+        "A2": float(regularization * values.max()),
+        "A3": float((points * values)[points >= regularization].min()),
+        "A4": float(((points + regularization) * values).min()),
     }
 
 
@@ -29,9 +29,9 @@ def of_qualification(qualification: float) -> Regularizer:
     qualification of each of these is infinite.
     """
 
-    def regularizer(eigenvalues: Floats, level: float) -> Floats:
-        recovered = -np.expm1(-2 * qualification * np.log1p(eigenvalues / level))
-        at_zero = np.full(np.shape(eigenvalues), 2 * qualification / level)
+    def regularizer(eigenvalues: Floats, regularization: float) -> Floats:
+        recovered = -np.expm1(-2 * qualification * np.log1p(eigenvalues / regularization))
+        at_zero = np.full(np.shape(eigenvalues), 2 * qualification / regularization)
         return np.divide(recovered, eigenvalues, at_zero, where=eigenvalues > 0)
 
     return regularizer

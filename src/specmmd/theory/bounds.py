@@ -4,21 +4,46 @@ import math
 
 import numpy as np
 
-from specmmd.theory.circle import RADIUS, Circle
+from specmmd.theory.model import RADIUS, Model
 from specmmd.theory.search import ALPHA, POWER
 
 _BISECTIONS = 40
 
 
-def least_size(circle: Circle, smoothness: float, separation: float) -> float:
+def least_size(circle: Model, smoothness: float, separation: float) -> float:
     """A size ν below which no test of level 0.05 has power 0.8 against the whole class.
 
     The class is ‖T^(−θ) u‖ ≤ 0.6 with ρ² ≥ ``separation``. It holds u = a Σ_{i≤J} εᵢφᵢ for every
     choice of signs. If V is the second moment of that mixture's likelihood ratio, no test has an
     average power above α + √(α(1 − α)(V − 1)).
 
+    Parameters
+    ----------
+    circle
+        The model: a `Circle`, or any other.
+    smoothness
+        The paper's θ.
+    separation
+        The paper's Δ.
+
+    Returns
+    -------
+    float
+        The total size ν of two equal samples.
+
+    Raises
+    ------
+    ValueError
+        If the separation is not between 0 and 1, or is too large for the class to hold a mixture.
+
+    References
+    ----------
+    Hagrass, Sriperumbudur and Li, arXiv:2212.09201, the proof of Theorem 2 (3.2 in the third
+    version).
+
     Examples
     --------
+    >>> from specmmd.theory import Circle
     >>> round(least_size(Circle.polynomial(2, 64), smoothness=1, separation=1e-4), -3)
     106000.0
     """
@@ -34,17 +59,15 @@ def least_size(circle: Circle, smoothness: float, separation: float) -> float:
     return low
 
 
-def most_directions(circle: Circle, smoothness: float, separation: float) -> int:
+def most_directions(model: Model, smoothness: float, separation: float) -> int:
     """The largest J for which every choice of signs stays in the class, with |u| ≤ 1."""
     if not 0 < separation < 1:
         raise ValueError(f"separation is ρ², which lies between 0 and 1, not {separation}")
-    costs = np.sort(circle.spectrum)[::-1] ** (-2 * smoothness)
+    costs = np.sort(model.spectrum)[::-1] ** (-2 * smoothness)
     directions = np.arange(1, len(costs) + 1)
     squared_amplitudes = separation / directions
     in_class = squared_amplitudes * np.cumsum(costs) <= RADIUS**2 * (1 + 1e-9)
-    # A sine and a cosine of one frequency reach 2 together, and one left over reaches √2.
-    peaks = 2 * (directions // 2) + math.sqrt(2) * (directions % 2)
-    allowed = directions[in_class & (squared_amplitudes * peaks**2 <= 1)]
+    allowed = directions[in_class & (squared_amplitudes * model._peaks() ** 2 <= 1)]
     if not allowed.size:
         raise ValueError(f"the class holds no such mixture with ρ² = {separation}; use less")
     return int(allowed.max())

@@ -35,17 +35,6 @@ class Tallies(NamedTuple):
         return cls(np.vstack([counts[0], *others]).astype(float), pooled.astype(float), (n, m))
 
 
-def known_covariance(weights: Floats, x: Array, y: Array) -> Floats:
-    """U of the circle's kernel with ``weights`` for eigenvalues, for each row of counts.
-
-    The weights e_k give the estimate of MMD², and e_k g_λ(e_k) give η̂_λ with the true Σ.
-    """
-    n, m = (counts.sum(axis=-1, keepdims=True).astype(float) for counts in (x, y))
-    first, second = (np.fft.rfft(counts)[..., 1 : len(weights) + 1] for counts in (x, y))
-    within = (abs(first) ** 2 - n) / (n * (n - 1)) + (abs(second) ** 2 - m) / (m * (m - 1))
-    return (within - 2 * (first * second.conj()).real / (n * m)) @ (2 * weights)
-
-
 def mmd(gram: Floats, tallies: Tallies) -> Statistics:
     """The unbiased estimate of MMD² under each labeling."""
     first, pooled, sizes = tallies

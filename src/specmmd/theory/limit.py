@@ -19,7 +19,24 @@ _BISECTIONS = 30
 
 
 def limiting_product(weights: Floats, frequency: int) -> float:
-    """The νρ² that gives power 0.8, when each frequency's sine and cosine have these weights."""
+    """The νρ² that gives the oracle test power 0.8 on the circle, as ν grows.
+
+    Parameters
+    ----------
+    weights
+        What each frequency's sine and cosine count for, as `trials.weights` gives it.
+    frequency
+        That of the wave.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> round(limiting_product(np.ones(5), frequency=2))
+    17
+    """
     weights = weights / (2 * np.linalg.norm(weights))
     times = 2 * np.pi * np.arange(_POINTS // 2 + 1) / _WIDTH
     null = np.prod(1 / (1 - 2j * np.outer(times, weights)), axis=1)

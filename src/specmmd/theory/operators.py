@@ -7,19 +7,21 @@ import numpy as np
 from specmmd._core.types import Floats, Regularizer
 
 
-def regularized(covariance: Floats, regularizer: Regularizer, level: float) -> Floats:
+def regularized(covariance: Floats, regularizer: Regularizer, regularization: float) -> Floats:
     """The matrix g_λ(Σ), which is g_λ(0) on the null space of Σ."""
     values, vectors = np.linalg.eigh(covariance)
-    return (vectors * regularizer(values.clip(min=0), level)) @ vectors.T
+    return (vectors * regularizer(values.clip(min=0), regularization)) @ vectors.T
 
 
-def statistic(x: Floats, y: Floats, z: Floats, regularizer: Regularizer, level: float) -> float:
+def statistic(
+    x: Floats, y: Floats, z: Floats, regularizer: Regularizer, regularization: float
+) -> float:
     """η̂_λ by its definition, on rows of features.
 
     It is the mean of ⟨xᵢ − yₖ, g_λ(Σ̂)(xⱼ − yₗ)⟩ over i ≠ j and k ≠ l.
     """
     differences = x[:, None] - y
-    operator = regularized(np.cov(z.T), regularizer, level)
+    operator = regularized(np.cov(z.T), regularizer, regularization)
     products = np.einsum("ikd,jld->ijkl", differences @ operator, differences)
     return float(products[~np.eye(len(x), dtype=bool)][:, ~np.eye(len(y), dtype=bool)].mean())
 
@@ -40,15 +42,17 @@ class Pair(NamedTuple):
         centred = self.features - chances @ self.features
         return (centred.T * chances) @ centred
 
-    def discrepancy(self, regularizer: Regularizer, level: float) -> float:
+    def discrepancy(self, regularizer: Regularizer, regularization: float) -> float:
         """η_λ, with the covariance under (P + Q)/2."""
-        operator = regularized(self.covariance((self.p + self.q) / 2), regularizer, level)
+        operator = regularized(self.covariance((self.p + self.q) / 2), regularizer, regularization)
         return float(self.shift @ operator @ self.shift)
 
-    def fisher(self, level: float) -> float:
+    def fisher(self, regularization: float) -> float:
         """Harchaoui's F, with the covariance within the two groups."""
         within = (self.covariance(self.p) + self.covariance(self.q)) / 2
-        return float(self.shift @ np.linalg.solve(within + level * np.eye(len(within)), self.shift))
+        return float(
+            self.shift @ np.linalg.solve(within + regularization * np.eye(len(within)), self.shift)
+        )
 
 
 def separation(p: Floats, q: Floats) -> Floats:

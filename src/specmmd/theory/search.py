@@ -33,10 +33,27 @@ def required_size(
     ----------
     rejects
         Given an even ν and ``rng``, it draws fresh samples and says whether the test rejects.
+    rng
+        The source of randomness, which is handed to ``rejects``.
     trials
         About how many steps the iteration takes. The error of log ν is about 1/√trials.
     least, most
-        No size outside these is tried, and a test that needs more than ``most`` is an error.
+        No size outside these is tried.
+
+    Returns
+    -------
+    float
+        The last iterate. Average the logarithms of several searches for a better estimate.
+
+    Raises
+    ------
+    ValueError
+        If the test needs more than ``most`` observations.
+
+    References
+    ----------
+    Robbins and Monro (1951), A stochastic approximation method, Annals of Mathematical
+    Statistics 22.
 
     Examples
     --------

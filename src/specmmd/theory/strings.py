@@ -16,6 +16,25 @@ def draw_strings(count: int, repeat: float, rng: np.random.Generator) -> list[st
     """Strings in which each letter copies the one before with the chance ``repeat``.
 
     Each string has letter frequencies of its own, and copying leaves those as they are.
+
+    Parameters
+    ----------
+    count
+        How many strings to draw.
+    repeat
+        The chance of copying.
+    rng
+        The source of randomness.
+
+    Returns
+    -------
+    list of str
+        Strings of 60 letters from ACGT.
+
+    Examples
+    --------
+    >>> [len(set(string)) for string in draw_strings(2, 1.0, np.random.default_rng(0))]
+    [1, 1]
     """
     edges = rng.dirichlet([3.0] * len(LETTERS), count).cumsum(axis=1)[:, None, :-1]
     fresh = (rng.random((count, _LENGTH, 1)) > edges).sum(axis=2)
@@ -26,7 +45,28 @@ def draw_strings(count: int, repeat: float, rng: np.random.Generator) -> list[st
 
 
 def word_kernel(a: Sequence[str], b: Sequence[str]) -> Floats:
-    """The cosine of the angle between two strings' counts of each three-letter word."""
+    """The cosine of the angle between two strings' counts of each three-letter word.
+
+    Parameters
+    ----------
+    a, b
+        Strings of letters from ACGT.
+
+    Returns
+    -------
+    ndarray
+        The kernel between each of ``a`` and each of ``b``.
+
+    Raises
+    ------
+    ValueError
+        If a string has fewer than three letters, or other letters.
+
+    Examples
+    --------
+    >>> word_kernel(["ACGT"], ["ACG", "TTT"]).round(3)
+    array([[0.707, 0.   ]])
+    """
     return _profiles(a) @ _profiles(b).T
 
 

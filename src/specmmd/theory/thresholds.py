@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from specmmd._core.types import Regularizer
-from specmmd.theory import counts, trials
-from specmmd.theory.circle import Alternative, Circle, effective_dimension
+from specmmd.theory import trials
+from specmmd.theory.model import Alternative, effective_dimension
 from specmmd.theory.search import ALPHA
 
 
@@ -24,42 +24,43 @@ class ThresholdTest(NamedTuple):
 
 def mmd_test(alternative: Alternative) -> ThresholdTest:
     """Theorem 1: reject from 2√6 κ α^(−½) (1/N + 1/M)."""
-    circle = alternative.circle
+    model = alternative.model
 
     def statistic(size: int, rng: np.random.Generator) -> float:
-        return float(counts.known_covariance(circle.eigenvalues, *alternative.counts(size, rng)))
+        return float(model.known_covariance(model.eigenvalues, *alternative.counts(size, rng)))
 
-    constant = 2 * math.sqrt(6 / ALPHA) * _kernel_bound(circle)
+    constant = 2 * math.sqrt(6 / ALPHA) * model.kernel_bound
     return ThresholdTest(statistic, lambda size: constant * 4 / size)
 
 
-def oracle_test(alternative: Alternative, regularizer: Regularizer, level: float) -> ThresholdTest:
+def oracle_test(
+    alternative: Alternative, regularizer: Regularizer, regularization: float, split_size: int
+) -> ThresholdTest:
     """Theorem 4: reject from 6√2 (C₁ + C₂) N₂(λ) α^(−½) (1/n + 1/m), here with C₁ = C₂ = 1.
 
-    The size is n + m. The fewest rows that the theorem allows are set aside on top of it.
+    Parameters
+    ----------
+    alternative
+        What the samples are drawn from.
+    regularizer
+        The function g_λ.
+    regularization
+        The paper's λ.
+    split_size
+        The rows set aside from each sample. `conditions.least_split_size` gives the fewest that
+        the theorem allows.
+
+    Returns
+    -------
+    ThresholdTest
+        Its size is n + m, which leaves out the rows set aside.
     """
-    circle, levels = alternative.circle, np.array([level])
-    split_size = least_split_size(circle, level)
+    model, lambdas = alternative.model, np.array([regularization])
 
     def statistic(size: int, rng: np.random.Generator) -> float:
         total = size + 2 * split_size
-        (terms,) = trials.split_and_permute(alternative, [circle.gram], total, split_size, 0, rng)
-        return float(terms.regularized(regularizer, levels).values[0, 0])
+        (terms,) = trials.split_and_permute(alternative, [model.gram], total, split_size, 0, rng)
+        return float(terms.regularized(regularizer, lambdas).values[0, 0])
 
-    constant = 12 * math.sqrt(2 / ALPHA) * effective_dimension(circle.spectrum, level)
+    constant = 12 * math.sqrt(2 / ALPHA) * effective_dimension(model.spectrum, regularization)
     return ThresholdTest(statistic, lambda size: constant * 4 / size)
-
-
-def least_split_size(circle: Circle, level: float) -> int:
-    """The least s with (140κ/s) log(48κs/α) ≤ λ, which Theorem 4 asks for beside λ ≤ ‖Σ‖."""
-    if not 0 < level <= circle.eigenvalues.max():
-        raise ValueError(f"Theorem 4 needs 0 < λ ≤ ‖Σ‖ = {circle.eigenvalues.max():g}, not {level}")
-    bound, size = _kernel_bound(circle), 2
-    while size < (needed := 140 * bound / level * math.log(48 * bound * size / ALPHA)):
-        size = math.ceil(needed)
-    return size
-
-
-def _kernel_bound(circle: Circle) -> float:
-    """κ, which is K(x, x) at every point."""
-    return float(circle.spectrum.sum())

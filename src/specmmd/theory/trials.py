@@ -1,4 +1,7 @@
-"""Tests on the circle, each as a function that draws ν observations and says if it rejects."""
+"""Tests on a model, each as a function that draws ν observations and says whether it rejects.
+
+Such a function is what `required_size` takes. Every test here has the level 0.05.
+"""
 
 from collections.abc import Sequence
 
@@ -14,8 +17,11 @@ from specmmd._gram.spectrum import Components
 from specmmd.kernels import Gaussian
 from specmmd.regularizers import showalter
 from specmmd.theory import counts
-from specmmd.theory.circle import Alternative, Circle
+from specmmd.theory.conditions import doubling_grid
+from specmmd.theory.model import Alternative, Model
 from specmmd.theory.search import ALPHA, Rejects
+
+__all__ = ["adaptive", "defaults", "oracle", "permutation", "weights"]
 
 # The p-value 0.05 is attainable, so the level is exact. Few resamples cost a constant factor in ν.
 RESAMPLES = 39
@@ -23,24 +29,191 @@ RESAMPLES = 39
 SPLIT_SHARE = 0.1
 
 
-def weights(circle: Circle, regularizer: Regularizer | None, level: float) -> Floats:
-    """What each frequency counts for: e_k g_λ(e_k), or with no regularizer MMD's e_k."""
-    eigenvalues = circle.eigenvalues
-    return eigenvalues * regularizer(eigenvalues, level) if regularizer else eigenvalues
+def weights(model: Model, regularizer: Regularizer | None, regularization: float) -> Floats:
+    """What each frequency counts for in a statistic.
+
+    Parameters
+    ----------
+    model
+        The kernel and its spectrum.
+    regularizer
+        The function g_λ, or None for MMD.
+    regularization
+        The paper's λ, which MMD ignores.
+
+    Returns
+    -------
+    ndarray
+        e_k g_λ(e_k) for each frequency k, or for MMD e_k.
+
+    Examples
+    --------
+    >>> from specmmd.regularizers import tikhonov
+    >>> from specmmd.theory import Circle
+    >>> weights(Circle.polynomial(2, 6), tikhonov, 0.25)
+    array([0.8, 0.5])
+    """
+    eigenvalues = model.eigenvalues
+    return eigenvalues * regularizer(eigenvalues, regularization) if regularizer else eigenvalues
 
 
-def oracle(alternative: Alternative, regularizer: Regularizer | None, level: float) -> Rejects:
-    """The statistic with the true Σ, ranked among fresh draws from the true null."""
-    circle = alternative.circle
-    by_frequency = weights(circle, regularizer, level)
+def oracle(
+    alternative: Alternative, regularizer: Regularizer | None, regularization: float
+) -> Rejects:
+    """The statistic with the true covariance, ranked among 39 fresh draws from the true null.
+
+    Parameters
+    ----------
+    alternative
+        What the samples are drawn from.
+    regularizer
+        The function g_λ, or None for MMD.
+    regularization
+        The paper's λ, which MMD ignores.
+
+    Returns
+    -------
+    callable
+        ``rejects(size, rng)``.
+
+    Examples
+    --------
+    >>> from specmmd.theory import Circle
+    >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
+    >>> oracle(wave, showalter, 1 / 16)(10**7, np.random.default_rng(0))
+    True
+    """
+    model = alternative.model
+    by_frequency = weights(model, regularizer, regularization)
 
     def rejects(size: int, rng: np.random.Generator) -> bool:
-        nulls = circle.uniform_counts(size // 2, rng, 2, RESAMPLES)
+        nulls = model.uniform_counts(size // 2, rng, 2, RESAMPLES)
         x, y = np.concatenate([alternative.counts(size, rng)[:, None], nulls], axis=1)
-        values = counts.known_covariance(by_frequency, x, y)
+        values = model.known_covariance(by_frequency, x, y)
         return bool(np.mean(values >= values[0]) <= ALPHA)
 
     return rejects
+
+
+def permutation(
+    alternative: Alternative,
+    regularizer: Regularizer,
+    regularization: float,
+    share: float = SPLIT_SHARE,
+) -> Rejects:
+    """The library's test at one λ, with the model's kernel and 39 permutations.
+
+    Parameters
+    ----------
+    alternative
+        What the samples are drawn from.
+    regularizer
+        The function g_λ.
+    regularization
+        The paper's λ.
+    share
+        The rows set aside from each sample to estimate the covariance, as a share of ν.
+
+    Returns
+    -------
+    callable
+        ``rejects(size, rng)``, for sizes below 10⁹.
+
+    Examples
+    --------
+    >>> from specmmd.theory import Circle
+    >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
+    >>> permutation(wave, showalter, 1 / 16)(10**7, np.random.default_rng(0))
+    True
+    """
+    grams, lambdas = [alternative.model.gram], np.array([regularization])
+
+    def rejects(size: int, rng: np.random.Generator) -> bool:
+        split_size = rows_set_aside(size, share)
+        parts = split_and_permute(alternative, grams, size, split_size, RESAMPLES, rng)
+        return decisions.single(regularize(parts, regularizer, lambdas)).pvalue <= ALPHA
+
+    return rejects
+
+
+def adaptive(alternative: Alternative, regularizer: Regularizer, decay_bound: float = 1) -> Rejects:
+    """The test of Theorem 13 (4.11): Bonferroni's rule over the theorem's own grid of λ.
+
+    It is told neither θ nor β. A tenth of ν is set aside from each sample to estimate the
+    covariance, and there are 40 permutations for each λ, as in `spectral_test`.
+
+    Parameters
+    ----------
+    alternative
+        What the samples are drawn from.
+    regularizer
+        The function g_λ.
+    decay_bound
+        Sets the lower end of the grid; see `conditions.doubling_grid`.
+
+    Returns
+    -------
+    callable
+        ``rejects(size, rng)``, for sizes below 10⁹.
+
+    Examples
+    --------
+    >>> from specmmd.theory import Circle
+    >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
+    >>> adaptive(wave, showalter)(10**7, np.random.default_rng(0))
+    True
+    """
+    grams = [alternative.model.gram]
+
+    def rejects(size: int, rng: np.random.Generator) -> bool:
+        lambdas = doubling_grid(size, decay_bound)
+        resamples = bonferroni_resamples(len(lambdas))
+        parts = split_and_permute(alternative, grams, size, rows_set_aside(size), resamples, rng)
+        return decisions.bonferroni_pvalue(regularize(parts, regularizer, lambdas)) <= ALPHA
+
+    return rejects
+
+
+def defaults(alternative: Alternative, resamples: int) -> Rejects:
+    """`spectral_test` with its defaults, which sees the points of the circle as plain numbers.
+
+    It differs from `spectral_test` in taking the population's median distance for the sample's.
+
+    Parameters
+    ----------
+    alternative
+        What the samples are drawn from.
+    resamples
+        The number of permutations.
+
+    Returns
+    -------
+    callable
+        ``rejects(size, rng)``, for sizes below 10⁹.
+
+    Examples
+    --------
+    >>> from specmmd.theory import Circle
+    >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
+    >>> defaults(wave, resamples=99)(10**7, np.random.default_rng(0))
+    True
+    """
+    model, lambdas = alternative.model, np.array(_LAMBDAS)
+    grams = [kernel(model.positions, model.positions) for kernel in default_kernels(model)]
+
+    def rejects(size: int, rng: np.random.Generator) -> bool:
+        split_size = splitting.choose_split_size(None, size // 2, checks.MAX_ROWS)
+        parts = split_and_permute(alternative, grams, size, split_size, resamples, rng)
+        return decisions.fuse(regularize(parts, showalter, lambdas)).pvalue <= ALPHA
+
+    return rejects
+
+
+def default_kernels(model: Model) -> list[Gaussian]:
+    """The library's nine kernels, around the median distance between two distinct points."""
+    gaps = np.abs(model.positions[:, None] - model.positions)
+    median = float(np.median(gaps[gaps > 0]))
+    return [Gaussian(factor * median**2) for factor in _BANDWIDTH_FACTORS]
 
 
 def split_and_permute(
@@ -55,7 +228,7 @@ def split_and_permute(
 
     A fair coin between X and Y gives a draw from (P + Q)/2, so Z is uniform.
     """
-    z = alternative.circle.uniform_counts(split_size, rng)
+    z = alternative.model.uniform_counts(split_size, rng)
     tested = alternative.counts(size - 2 * split_size, rng)
     tallies = counts.Tallies.permuted(tested, resamples, rng)
     return [counts.estimated_covariance(gram, z, tallies) for gram in grams]
@@ -65,36 +238,10 @@ def rows_set_aside(size: int, share: float = SPLIT_SHARE) -> int:
     return max(2, round(share * size))
 
 
-def permutation(
-    alternative: Alternative, regularizer: Regularizer, level: float, share: float = SPLIT_SHARE
-) -> Rejects:
-    """The library's test at one λ, with the circle's kernel and s = ``share`` · ν."""
-    grams, levels = [alternative.circle.gram], np.array([level])
-
-    def rejects(size: int, rng: np.random.Generator) -> bool:
-        split_size = rows_set_aside(size, share)
-        (terms,) = split_and_permute(alternative, grams, size, split_size, RESAMPLES, rng)
-        return decisions.single(terms.regularized(regularizer, levels)).pvalue <= ALPHA
-
-    return rejects
+def bonferroni_resamples(grid_size: int) -> int:
+    """As in the library, enough for Bonferroni's rule to reach half the level."""
+    return round(2 * grid_size / ALPHA) - 1
 
 
-def default_kernels(circle: Circle) -> list[Gaussian]:
-    """The library's nine kernels, around the median distance between two distinct points."""
-    gaps = np.abs(circle.positions[:, None] - circle.positions)
-    median = float(np.median(gaps[gaps > 0]))
-    return [Gaussian(factor * median**2) for factor in _BANDWIDTH_FACTORS]
-
-
-def defaults(alternative: Alternative, resamples: int) -> Rejects:
-    """`spectral_test` with its defaults, but for the resamples and the population's median."""
-    circle, levels = alternative.circle, np.array(_LAMBDAS)
-    grams = [kernel(circle.positions, circle.positions) for kernel in default_kernels(circle)]
-
-    def rejects(size: int, rng: np.random.Generator) -> bool:
-        split_size = splitting.choose_split_size(None, size // 2, checks.MAX_ROWS)
-        parts = split_and_permute(alternative, grams, size, split_size, resamples, rng)
-        grid = Statistics.stack([part.regularized(showalter, levels) for part in parts])
-        return decisions.fuse(grid).pvalue <= ALPHA
-
-    return rejects
+def regularize(parts, regularizer, lambdas):
+    return Statistics.stack([part.regularized(regularizer, lambdas) for part in parts])
