@@ -5,7 +5,7 @@ A model (`Circle`, `Legendre`) is a kernel whose eigenvalues and eigenfunctions 
 test needs against an alternative, and `least_size` bounds what any test needs.
 
 The modules `trials` (the paper's tests on a model), `rates` (the theorems' exponents) and
-`conditions` (what the theorems assume) go with them.
+`conditions` (what the theorems assume) go with them. The other modules each serve one study.
 """
 
 from specmmd.theory import conditions, rates, trials
@@ -13,6 +13,7 @@ from specmmd.theory.bounds import least_size
 from specmmd.theory.circle import Circle
 from specmmd.theory.legendre import Legendre
 from specmmd.theory.model import Alternative, Model
+from specmmd.theory.picture import plot_search
 from specmmd.theory.search import required_size
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "Model",
     "conditions",
     "least_size",
+    "plot_search",
     "rates",
     "required_size",
     "trials",

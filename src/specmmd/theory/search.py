@@ -22,6 +22,7 @@ def required_size(
     trials: int = 60,
     least: int = 16,
     most: float = 1e15,
+    callback: Callable[[tuple[int, bool]], object] | None = None,
 ) -> float:
     """One noisy estimate of the total sample size ν at which a test has power 0.8.
 
@@ -39,6 +40,8 @@ def required_size(
         About how many steps the iteration takes. The error of log ν is about 1/√trials.
     least, most
         No size outside these is tried.
+    callback
+        Called after each draw with the pair of its size and whether the test rejected.
 
     Returns
     -------
@@ -66,7 +69,11 @@ def required_size(
     def trial(size: float) -> bool:
         if size > most:
             raise ValueError(f"the test does not reach power {POWER} with {most:g} observations")
-        return bool(rejects(2 * round(size / 2), rng))
+        even = 2 * round(size / 2)
+        rejected = bool(rejects(even, rng))
+        if callback:
+            callback((even, rejected))
+        return rejected
 
     size = float(least)
     while not all(trial(size) for _ in range(_STREAK)):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from specmmd._core.types import Regularizer
+from specmmd._gram import grid
 from specmmd.theory import trials
 from specmmd.theory.model import Alternative, effective_dimension
 from specmmd.theory.search import ALPHA
@@ -55,12 +56,12 @@ def oracle_test(
     ThresholdTest
         Its size is n + m, which leaves out the rows set aside.
     """
-    model, lambdas = alternative.model, np.array([regularization])
+    model = alternative.model
 
     def statistic(size: int, rng: np.random.Generator) -> float:
         total = size + 2 * split_size
-        (terms,) = trials.split_and_permute(alternative, [model.gram], total, split_size, 0, rng)
-        return float(terms.regularized(regularizer, lambdas).values[0, 0])
+        parts = trials.split_and_permute(alternative, [model.gram], total, split_size, 0, rng)
+        return float(grid.regularize(parts, regularizer, [regularization]).values[0, 0])
 
     constant = 12 * math.sqrt(2 / ALPHA) * effective_dimension(model.spectrum, regularization)
     return ThresholdTest(statistic, lambda size: constant * 4 / size)

@@ -7,12 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from specmmd._core import checks, decisions
-from specmmd._core.decisions import Statistics
+from specmmd._core import checks
 from specmmd._core.types import Floats, Regularizer
-from specmmd._gram import splitting
-from specmmd._gram.grid import BANDWIDTH_FACTORS as _BANDWIDTH_FACTORS
-from specmmd._gram.grid import LAMBDAS as _LAMBDAS
+from specmmd._gram import grid, splitting
 from specmmd._gram.spectrum import Components
 from specmmd.kernels import Gaussian
 from specmmd.regularizers import showalter
@@ -126,12 +123,12 @@ def permutation(
     >>> permutation(wave, showalter, 1 / 16)(10**7, np.random.default_rng(0))
     True
     """
-    grams, lambdas = [alternative.model.gram], np.array([regularization])
+    grams = [alternative.model.gram]
 
     def rejects(size: int, rng: np.random.Generator) -> bool:
         split_size = rows_set_aside(size, share)
         parts = split_and_permute(alternative, grams, size, split_size, RESAMPLES, rng)
-        return decisions.single(regularize(parts, regularizer, lambdas)).pvalue <= ALPHA
+        return grid.pvalue(grid.regularize(parts, regularizer, [regularization])) <= ALPHA
 
     return rejects
 
@@ -169,7 +166,7 @@ def adaptive(alternative: Alternative, regularizer: Regularizer, decay_bound: fl
         lambdas = doubling_grid(size, decay_bound)
         resamples = bonferroni_resamples(len(lambdas))
         parts = split_and_permute(alternative, grams, size, rows_set_aside(size), resamples, rng)
-        return decisions.bonferroni_pvalue(regularize(parts, regularizer, lambdas)) <= ALPHA
+        return grid.pvalue(grid.regularize(parts, regularizer, lambdas), "bonferroni") <= ALPHA
 
     return rejects
 
@@ -198,13 +195,13 @@ def defaults(alternative: Alternative, resamples: int) -> Rejects:
     >>> defaults(wave, resamples=99)(10**7, np.random.default_rng(0))
     True
     """
-    model, lambdas = alternative.model, np.array(_LAMBDAS)
+    model = alternative.model
     grams = [kernel(model.positions, model.positions) for kernel in default_kernels(model)]
 
     def rejects(size: int, rng: np.random.Generator) -> bool:
         split_size = splitting.choose_split_size(None, size // 2, checks.MAX_ROWS)
         parts = split_and_permute(alternative, grams, size, split_size, resamples, rng)
-        return decisions.fuse(regularize(parts, showalter, lambdas)).pvalue <= ALPHA
+        return grid.pvalue(grid.regularize(parts, showalter)) <= ALPHA
 
     return rejects
 
@@ -213,7 +210,7 @@ def default_kernels(model: Model) -> list[Gaussian]:
     """The library's nine kernels, around the median distance between two distinct points."""
     gaps = np.abs(model.positions[:, None] - model.positions)
     median = float(np.median(gaps[gaps > 0]))
-    return [Gaussian(factor * median**2) for factor in _BANDWIDTH_FACTORS]
+    return [Gaussian(factor * median**2) for factor in grid.BANDWIDTH_FACTORS]
 
 
 def split_and_permute(
@@ -241,7 +238,3 @@ def rows_set_aside(size: int, share: float = SPLIT_SHARE) -> int:
 def bonferroni_resamples(grid_size: int) -> int:
     """As in the library, enough for Bonferroni's rule to reach half the level."""
     return round(2 * grid_size / ALPHA) - 1
-
-
-def regularize(parts, regularizer, lambdas):
-    return Statistics.stack([part.regularized(regularizer, lambdas) for part in parts])

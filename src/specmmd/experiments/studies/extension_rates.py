@@ -1,7 +1,7 @@
 """Separation rates on the circle, for the pooled test and for a fixed number of features."""
 
 import math
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.random import Generator
@@ -14,8 +14,6 @@ from specmmd.experiments.units import ALPHA, Measurement
 from specmmd.regularizers import showalter
 from specmmd.theory import Alternative, Circle
 from specmmd.theory.search import POWER, Rejects
-
-FAILURE = "log10 separation at size "
 
 
 class PooledBoundary(Boundary):
@@ -41,6 +39,7 @@ class FeatureBoundary(Measurement):
     """
 
     name = "feature-boundary"
+    labels: ClassVar = {"log_separation": "log10 separation at size {at}"}
 
     approximation: Literal["exact", "nystrom", "fourier"]
     features: PositiveInt = 2
@@ -67,7 +66,9 @@ class FeatureBoundary(Measurement):
                 # After some long steps they shrink, and this settles where the power is 0.8.
                 log_frequency += (rejected - POWER) * 6 / (2 + max(step - 10, 0))
                 log_frequency = min(max(log_frequency, 0), math.log(len(circle.eigenvalues)))
-            found[f"{FAILURE}{size}"] = float(np.mean(visited[self.trials // 2 :]))
+            found[self.quantity("log_separation", at=size)] = float(
+                np.mean(visited[self.trials // 2 :])
+            )
         return found
 
     def approximate(self, circle: Circle, exact: Floats, rng: Generator) -> Floats:
@@ -83,12 +84,14 @@ class FeatureBoundary(Measurement):
         return exact @ (span @ np.linalg.eigh(span.T * circle.spectrum @ span)[1])
 
 
-def _rejects(features: Floats, wave: Alternative, level: float, size: int, rng: Generator) -> bool:
+def _rejects(
+    features: Floats, wave: Alternative, regularization: float, size: int, rng: Generator
+) -> bool:
     """The regularized statistic on a draw, against 19 draws under the null."""
     eigenvalues = np.mean(features**2, axis=0)
-    weights = showalter(eigenvalues, level)
+    weights = showalter(eigenvalues, regularization)
     counts: Array = np.concatenate(
-        [wave.counts(size, rng)[None], wave.circle.uniform_counts(size // 2, rng, 19, 2)]
+        [wave.counts(size, rng)[None], wave.model.uniform_counts(size // 2, rng, 19, 2)]
     )
     statistics = ((counts[:, 0] - counts[:, 1]) @ features) ** 2 @ weights
     statistics -= counts.sum(axis=1) @ (features**2 @ weights)

@@ -1,7 +1,7 @@
 """Measurements of the paper's identities, inequalities, assumptions and thresholds."""
 
 import math
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import PositiveInt
@@ -13,6 +13,7 @@ from specmmd.theory import (
     Alternative,
     Circle,
     assumptions,
+    conditions,
     operators,
     required_size,
     thresholds,
@@ -20,9 +21,10 @@ from specmmd.theory import (
 )
 
 RegularizerName = Literal["tikhonov", "showalter", "cutoff"]
-LEVELS = tuple(10.0**power for power in range(0, -9, -1))
+LAMBDAS = tuple(10.0**power for power in range(0, -9, -1))
 _CIRCLE = Circle.polynomial(2, 32)
 _FREQUENCY = 4
+_REGULARIZATION = _CIRCLE.eigenvalue(_FREQUENCY)
 
 
 def _random_pair(rng: np.random.Generator, points: int = 12) -> operators.Pair:
@@ -36,46 +38,65 @@ class Identities(Measurement):
     """Theorem 3, the limit of η_λ and (A1)–(A4) for one regularizer, on a random problem."""
 
     name = "identities"
+    labels: ClassVar = {"formula_error": "error of Theorem 3", "share": "share of 4ρ² at λ = {at}"}
     regularizer: RegularizerName
 
     def measure(self, rng: np.random.Generator) -> dict[str, float]:
-        regularizer, level = regularizers._resolve(self.regularizer), 10 ** rng.uniform(-3, -1)
+        regularizer, regularization = (
+            regularizers._resolve(self.regularizer),
+            10 ** rng.uniform(-3, -1),
+        )
         # Z has fewer rows than there are features in about half of the draws.
         x, y, z = (rng.random(size) for size in rng.integers([4, 4, 4], [12, 12, 60]))
         (found,) = spectral_statistic(
-            x, y, z, kernel=_CIRCLE.kernel, regularizer=regularizer, lambdas=[level]
+            x, y, z, kernel=_CIRCLE.kernel, regularizer=regularizer, lambdas=[regularization]
         )
         explicit = operators.statistic(
-            _CIRCLE.features(x), _CIRCLE.features(y), _CIRCLE.features(z), regularizer, level
+            _CIRCLE.features(x),
+            _CIRCLE.features(y),
+            _CIRCLE.features(z),
+            regularizer,
+            regularization,
         )
-        values = {"error of Theorem 3": abs(found - explicit) / (1 + abs(explicit))}
+        values = {self.quantity("formula_error"): abs(found - explicit) / (1 + abs(explicit))}
         pair = _random_pair(rng)
         limit = 4 * float(operators.separation(pair.p, pair.q))
-        for small in LEVELS:
-            values[f"share of 4ρ² at λ = {small:g}"] = pair.discrepancy(regularizer, small) / limit
-        return values | assumptions.constants(regularizer, level)
+        for small in LAMBDAS:
+            share = pair.discrepancy(regularizer, small) / limit
+            values[self.quantity("share", at=f"{small:g}")] = share
+        return values | assumptions.constants(regularizer, regularization)
 
 
 class Distances(Measurement):
     """Remark 4 on a random problem, and the range of ρ²/H² over near and far pairs."""
 
     name = "distances"
+    labels: ClassVar = {
+        "fisher": "Fisher's F",
+        "tikhonov": "Tikhonov's η",
+        "fisher_error": "error of Remark 4",
+        "least_ratio": "least ρ²/H²",
+        "greatest_ratio": "greatest ρ²/H²",
+    }
     pairs: PositiveInt = 1000
 
     def measure(self, rng: np.random.Generator) -> dict[str, float]:
-        pair, level = _random_pair(rng), 10 ** rng.uniform(-4, 0)
-        fisher, tikhonov = pair.fisher(level), pair.discrepancy(regularizers.tikhonov, level)
+        pair, regularization = _random_pair(rng), 10 ** rng.uniform(-4, 0)
+        fisher, tikhonov = (
+            pair.fisher(regularization),
+            pair.discrepancy(regularizers.tikhonov, regularization),
+        )
         # A small concentration gives nearly disjoint supports, and a large one nearly equal ones.
         concentrations = 10 ** rng.uniform(-1.5, 3, (self.pairs, 1))
         masses = rng.gamma(concentrations, size=(2, self.pairs, 8))
         p, q = masses / masses.sum(axis=2, keepdims=True)
         ratios = operators.separation(p, q) / operators.hellinger(p, q)
         return {
-            "Fisher's F": fisher,
-            "Tikhonov's η": tikhonov,
-            "error of Remark 4": abs(fisher / (1 + fisher / 4) / tikhonov - 1),
-            "least ρ²/H²": ratios.min(),
-            "greatest ρ²/H²": ratios.max(),
+            self.quantity("fisher"): fisher,
+            self.quantity("tikhonov"): tikhonov,
+            self.quantity("fisher_error"): abs(fisher / (1 + fisher / 4) / tikhonov - 1),
+            self.quantity("least_ratio"): ratios.min(),
+            self.quantity("greatest_ratio"): ratios.max(),
         }
 
 
@@ -86,13 +107,14 @@ class Bias(Measurement):
     """
 
     name = "bias"
+    labels: ClassVar = {"bias": "relative bias", "plug_in_bias": "relative bias of the plug-in"}
     draws: PositiveInt = 200
 
     def measure(self, rng: np.random.Generator) -> dict[str, float]:
-        wave, level = Alternative(_CIRCLE, {1: 0.45, 3: 0.25}), 0.2
+        wave, regularization = Alternative(_CIRCLE, {1: 0.45, 3: 0.25}), 0.2
         z = rng.choice(_CIRCLE.positions, 20)
         covariance = np.cov(_CIRCLE.features(z).T)
-        operator = operators.regularized(covariance, regularizers.showalter, level)
+        operator = operators.regularized(covariance, regularizers.showalter, regularization)
 
         def squared_norm(shift: Floats) -> float:
             return float(shift @ operator @ shift)
@@ -100,32 +122,35 @@ class Bias(Measurement):
         estimates = []
         for _ in range(self.draws):
             x, y = wave.sample(60, rng)
-            (found,) = spectral_statistic(x, y, z, kernel=_CIRCLE.kernel, lambdas=[level])
+            (found,) = spectral_statistic(x, y, z, kernel=_CIRCLE.kernel, lambdas=[regularization])
             shift = _CIRCLE.features(x).mean(axis=0) - _CIRCLE.features(y).mean(axis=0)
             estimates.append((found, squared_norm(shift)))
         p, q = wave.probabilities
         target = squared_norm((p - q) @ _CIRCLE.features(_CIRCLE.positions))
         ours, plug_in = np.mean(estimates, axis=0) / target - 1
-        return {"relative bias": ours, "relative bias of the plug-in": plug_in}
+        return {self.quantity("bias"): ours, self.quantity("plug_in_bias"): plug_in}
 
 
 class Blindness(Measurement):
     """The permutation test's power against equally large waves, with λ between e₄ and e₅."""
 
     name = "blindness"
+    labels: ClassVar = {"power": "power at k = {at}"}
     regularizer: RegularizerName
     size: PositiveInt = 20_000
     draws: PositiveInt = 10
 
     def measure(self, rng: np.random.Generator) -> dict[str, float]:
         regularizer, powers = regularizers._resolve(self.regularizer), {}
-        level = math.sqrt(_CIRCLE.eigenvalue(_FREQUENCY) * _CIRCLE.eigenvalue(_FREQUENCY + 1))
+        regularization = math.sqrt(
+            _CIRCLE.eigenvalue(_FREQUENCY) * _CIRCLE.eigenvalue(_FREQUENCY + 1)
+        )
         for frequency in (2, 3, 4, 5, 6, 8):
             rejects = trials.permutation(
-                Alternative(_CIRCLE, {frequency: 0.06}), regularizer, level
+                Alternative(_CIRCLE, {frequency: 0.06}), regularizer, regularization
             )
             rejections = sum(rejects(self.size, rng) for _ in range(self.draws))
-            powers[f"power at k = {frequency}"] = rejections / self.draws
+            powers[self.quantity("power", at=frequency)] = rejections / self.draws
         return powers
 
 
@@ -133,6 +158,12 @@ class Thresholds(Measurement):
     """The test of Theorem 1 or 4, beside the same statistic at its simulated 95% quantile."""
 
     name = "thresholds"
+    labels: ClassVar = {
+        "false_rate": "type-I error",
+        "log_threshold_ratio": "log10 threshold over quantile",
+        "log_size_ratio": "log10 size over calibrated",
+        "split_size": "rows set aside",
+    }
     theorem: Literal[1, 4]
     size: PositiveInt = 10_000
     nulls: PositiveInt = 399
@@ -146,18 +177,20 @@ class Thresholds(Measurement):
         calibrated = proved._replace(threshold=lambda size: quantile * self.size / size)
         sizes = [required_size(test.rejects, rng) for test in (proved, calibrated)]
         values = {
-            "type-I error": float(np.mean(statistics >= null.threshold(self.size))),
-            "log10 threshold over quantile": math.log10(null.threshold(self.size) / quantile),
-            "log10 size over calibrated": math.log10(sizes[0] / sizes[1]),
+            self.quantity("false_rate"): float(np.mean(statistics >= null.threshold(self.size))),
+            self.quantity("log_threshold_ratio"): math.log10(null.threshold(self.size) / quantile),
+            self.quantity("log_size_ratio"): math.log10(sizes[0] / sizes[1]),
         }
         if self.theorem == 4:
-            values["rows set aside"] = thresholds.least_split_size(
-                _CIRCLE, _CIRCLE.eigenvalue(_FREQUENCY)
+            values[self.quantity("split_size")] = conditions.least_split_size(
+                _CIRCLE, _REGULARIZATION
             )
         return values
 
     def _test(self, alternative: Alternative) -> thresholds.ThresholdTest:
         if self.theorem == 1:
             return thresholds.mmd_test(alternative)
-        level = _CIRCLE.eigenvalue(_FREQUENCY)
-        return thresholds.oracle_test(alternative, regularizers.tikhonov, level)
+        split_size = conditions.least_split_size(_CIRCLE, _REGULARIZATION)
+        return thresholds.oracle_test(
+            alternative, regularizers.tikhonov, _REGULARIZATION, split_size
+        )

@@ -1,0 +1,20 @@
+"""An example with no vectors in it: strings, under a kernel that compares their words."""
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from specmmd.experiments.measurements.examples import both_tests
+from specmmd.experiments.units import Measurement
+from specmmd.theory import strings
+
+
+class Strings(Measurement):
+    """Whether each test finds that the second sample's letters tend to repeat."""
+
+    name = "strings"
+    repeat: float = Field(ge=0, le=1)
+    size: PositiveInt = 200
+
+    def measure(self, rng: np.random.Generator) -> dict[str, float]:
+        x, y = (strings.draw_strings(self.size, repeat, rng) for repeat in (0, self.repeat))
+        return both_tests(x, y, strings.word_kernel, rng)
