@@ -2,6 +2,7 @@ experiments:
   sample-size:
     title: Power against the sample size
     notebook: sample_size
+    guessed: [mmdagg.kernel]
     repetitions: 200
     problems:
       - {name: perturbed-uniform, dimension: 2, perturbations: 2, size: [500, 800, 1100, 1400, 1700]}

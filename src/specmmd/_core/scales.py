@@ -15,6 +15,7 @@ class Scales:
         self._rows = rows
         self._subsample = rows[rng.permutation(len(rows))[:_SUBSAMPLE]]
         self._distances: dict[str, Floats] = {}
+        self._medians: dict[str, float] = {}
 
     def quantile(self, metric: str, share: float) -> float:
         """The quantile in the metric's own units; a squared one is the Euclidean one, squared."""
@@ -31,7 +32,9 @@ class Scales:
         return float(below + (position - index) * (above - below))
 
     def median(self, metric: str) -> float:
-        return self.quantile(metric, 0.5)
+        if metric not in self._medians:
+            self._medians[metric] = self.quantile(metric, 0.5)
+        return self._medians[metric]
 
     def _positive_distances(self, metric: str) -> Floats:
         rows = self._subsample

@@ -14,7 +14,7 @@ _HOMES = {
     "_analysis.comparisons": ["gain", "power", "reading", "select", "series"],
     "_analysis.curves": ["Curve"],
     "_analysis.claims": ["Check", "Claim"],
-    "_analysis.published": ["published", "published_checks"],
+    "_analysis.published": ["published", "published_checks", "published_power"],
     "_analysis.drawing": ["draw", "draw_dots", "panels", "plot_sample"],
     "_analysis.plots": ["plot_power"],
     "_analysis.display": ["show"],

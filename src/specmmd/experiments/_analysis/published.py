@@ -7,13 +7,14 @@ with the packages mmdagg and mmdfuse, at 500 resamples.
 """
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import yaml
 
 from specmmd.experiments._analysis.captions import describe
 from specmmd.experiments._analysis.claims import Check
-from specmmd.experiments._analysis.comparisons import power
+from specmmd.experiments._analysis.comparisons import power, require_rows
 from specmmd.experiments._analysis.estimates import Estimate
 
 _FILE = Path(__file__).parents[1] / "published.csv"
@@ -43,6 +44,38 @@ def published(name: str) -> pd.DataFrame:
     return table.assign(where=table["where"].map(yaml.safe_load))
 
 
+def published_power(name: str, source: str, **conditions: Any) -> Estimate:
+    """The mean of some published powers, with the Monte Carlo error of their repetitions.
+
+    Parameters
+    ----------
+    name
+        The experiment.
+    source
+        Who published them.
+    **conditions
+        On the settings that they were published for, as in `select`.
+
+    Returns
+    -------
+    Estimate
+
+    Raises
+    ------
+    LookupError
+        If no such number was published.
+
+    Examples
+    --------
+    >>> published_power("figure-1a", "Hagrass et al.", kernel="gaussian")
+    0.414 (0.397 to 0.432)
+    """
+    table = published(name)
+    table = pd.concat([table, pd.DataFrame(list(table["where"]))], axis=1)
+    rows = require_rows(table, {"source": source, **conditions})
+    return Estimate.binomial(rows["power"].mean(), int(rows["repetitions"].sum()))
+
+
 def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
     """Check that our power is within 0.10 of each published one, counting the error of both.
 
@@ -69,11 +102,12 @@ def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
     for _, copies in table.groupby([table["where"].map(repr), "power"], sort=False):
         number = copies.iloc[0]
         theirs = Estimate.binomial(number["power"], number["repetitions"])
+        setting = {key: one for key, one in number["where"].items() if key not in ("flaw", "size")}
         sources = " and ".join(copies["source"])
         checks.append(
             Check(
                 f"published-{len(checks) + 1}",
-                f"our power minus {number['power']:g} ({sources}): {describe(number['where'])}",
+                f"our power minus {number['power']:g} ({sources}): {describe(setting)}",
                 power(outcomes, **number["where"]) - theirs,
                 (-_MARGIN, _MARGIN) if number["comparable"] else None,
                 published=number["power"],

@@ -155,9 +155,11 @@ def _decompose_for_all(
     rows, sizes = trial.pooled(least=4)
     rng = trial.stream("spectral")
     parts = splitting.split(rows, sizes[0], split_size, variants[-1].resamples, rng)
-    needs = {kernel: one.resamples for one in variants for kernel in one.kernels(parts.scales)}
+    # The scales are drawn first, so every split size has the same, and their medians are costly.
+    scales = trial.share(Scales, lambda: parts.scales)
+    needs = {kernel: one.resamples for one in variants for kernel in one.kernels(scales)}
     components: dict[RadialKernel, Components] = {}
     for resamples in set(needs.values()):
         kernels = [kernel for kernel, count in needs.items() if count == resamples]
         components.update(zip(kernels, parts.components(kernels, resamples), strict=True))
-    return parts.scales, components
+    return scales, components
