@@ -2,6 +2,12 @@ experiments:
   as-published:
     title: From the authors' result to a fair comparison
     notebook: as_published
+    headline: >-
+      We ran the authors' comparisons at their own settings, and then made one correction at a time. Three things
+      separate the two verdicts. The published power of MMDAgg on the perturbed uniform came from samples that share
+      points, a fault of MMDAgg's experiment and not of these authors. Their scripts use too few permutations for their
+      rule to keep the level, and their README recommends more. And MMDAgg's package has better bandwidths for MNIST
+      than its paper, from which the plotted figures come. The numbers are the test's lead in mean power.
     repetitions: 200
     problems:
       - &line {name: perturbed-uniform, dimension: 1, size: 500, perturbations: &six [1, 2, 3, 4, 5, 6]}

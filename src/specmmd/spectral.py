@@ -86,7 +86,7 @@ def spectral_test(
     References
     ----------
     Hagrass, Sriperumbudur and Li (2024). Spectral regularized kernel two-sample tests. *Annals of
-    Statistics* 52(3). arXiv:2212.09201.
+    Statistics*. arXiv:2212.09201.
 
     Examples
     --------
@@ -162,7 +162,7 @@ def spectral_statistic(
     References
     ----------
     Hagrass, Sriperumbudur and Li (2024). Spectral regularized kernel two-sample tests. *Annals of
-    Statistics* 52(3). arXiv:2212.09201.
+    Statistics*. arXiv:2212.09201.
 
     Examples
     --------

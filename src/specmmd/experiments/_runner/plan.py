@@ -52,10 +52,19 @@ class Plan:
         for cell in self.all_cells:
             self.jobs.setdefault(_job(cell), []).append(cell)
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """The parameters that change some unit here."""
+        known = self._unit_settings()
+        return {name: value for name, value in self.settings.parameters.items() if name in known}
+
     def require_parameters(self, names: Iterable[str]) -> None:
         """A parameter that no unit has would silently change nothing."""
+        require_known("parameter", names, self._unit_settings())
+
+    def _unit_settings(self) -> list[str]:
         kinds = {type(unit) for cell in self.all_cells for unit in (cell.subject, *cell.wanted)}
-        require_known("parameter", names, sorted({f for kind in kinds for f in kind.model_fields}))
+        return sorted({name for kind in kinds for name in kind.model_fields})
 
     def jobs_of(self, name: str) -> list[str]:
         return sorted(set(map(_job, self.cells[name])))
@@ -67,7 +76,13 @@ class Plan:
     def figure_fingerprint(self, name: str) -> str:
         """Changes whenever the experiment's table or figure would."""
         settings, amounts = self.settings, _amounts(self.cells[name])
-        return digest(settings.seed, settings.full_size, settings.experiments[name], amounts)
+        return digest(
+            settings.seed,
+            settings.full_size,
+            settings.experiments[name],
+            settings.parameters,
+            amounts,
+        )
 
     def notebook(self, name: str, folder: Path) -> Path:
         return folder / f"{self.settings.experiments[name].notebook}.ipynb"

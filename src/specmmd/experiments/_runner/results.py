@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from specmmd.experiments._analysis import claims
+from specmmd.experiments._analysis import captions, claims
 from specmmd.experiments._analysis.estimates import Estimate, wilson
 from specmmd.experiments._runner.plan import RULE_COLUMNS, Cell, Plan
 from specmmd.experiments._runner.settings import Settings, require_known
@@ -55,8 +55,8 @@ class Results:
         return list(dict.fromkeys([*self.settings.selected, *self._changed]))
 
     def title(self, name: str) -> str:
-        """The experiment's title."""
-        return self._settings_of(name).experiments[name].title
+        """The experiment's title, and the parameters that differ from its configuration."""
+        return title_of(Plan(self._settings_of(name)), name)
 
     def table(self, name: str) -> pd.DataFrame:
         """A row for each problem, method and rule, with the power and its 95% Wilson interval.
@@ -107,7 +107,7 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
     ['reproduced', 'not reproduced', 'reproduced']
     """
     if name is not None:
-        results.title(name)
+        results._settings_of(name)
     stored = results.folder / "claims.csv"
     if stored.exists() and has_first_format(stored):
         table = pd.read_csv(stored)
@@ -116,6 +116,16 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
     if name is not None:
         checks = checks[checks["id"].isin(checks["id"][checks["experiment"] == name])]
     return claims.verdicts(checks)
+
+
+def title_of(plan: Plan, name: str) -> str:
+    changed = captions.describe(plan.parameters)
+    return plan.settings.experiments[name].title + f" ({changed})" * bool(changed)
+
+
+def units_of(plan: Plan, name: str) -> pd.DataFrame:
+    counts = [{cell.subject: max(cell.wanted.values())} | cell.wanted for cell in plan.cells[name]]
+    return captions.units_table(counts, plan.settings.experiments[name].guessed)
 
 
 def has_first_format(path: Path) -> bool:

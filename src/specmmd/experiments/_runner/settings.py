@@ -40,6 +40,8 @@ class Experiment(_Strict):
     notebook: Name = "power_curves"
     # Our choices and not the authors', each as unit.setting. A sentence is shown as it stands.
     guessed: list[str] | str = []
+    # What the report says beside this experiment's figure, which it then opens with.
+    headline: str = ""
     repetitions: PositiveInt
     problems: Entries = []
     methods: Entries = []

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from specmmd.experiments._analysis import captions, claims, display, drawing, export
 from specmmd.experiments._runner.plan import Plan
-from specmmd.experiments._runner.results import Results, as_table, tabulate
+from specmmd.experiments._runner.results import Results, as_table, tabulate, title_of, units_of
 from specmmd.experiments._runner.settings import Settings, require_writable, validate
 from specmmd.experiments._runner.simulate import simulate
 from specmmd.experiments._runner.store import settings_path, write_settings
@@ -89,8 +89,7 @@ class Study:
     @property
     def title(self) -> str:
         """The experiment's title, and the parameters that differ from its configuration."""
-        changed = captions.describe(self._settings.parameters)
-        return self._settings.experiments[self.name].title + f" ({changed})" * bool(changed)
+        return title_of(self._plan, self.name)
 
     @property
     def seed(self) -> int:
@@ -110,11 +109,7 @@ class Study:
 
     def describe(self) -> display.Shown:
         """A table of what is run. A setting that is our guess is marked with †."""
-        guessed = self._settings.experiments[self.name].guessed
-        wanted = [
-            {cell.subject: max(cell.wanted.values())} | cell.wanted for cell in self._plan.all_cells
-        ]
-        return display.show(captions.units_table(wanted, guessed))
+        return display.show(units_of(self._plan, self.name))
 
     def run(self) -> pd.DataFrame:
         """The outcomes, as `Results.outcomes` gives them."""
@@ -130,8 +125,11 @@ class Study:
     def judge(self, *stated: claims.Claim) -> display.Shown:
         """Give each claim its verdict, write the checks to ``output``, and show both."""
         # With a setting changed, this is no longer the experiment that the authors ran.
-        if changed := captions.describe(self._settings.parameters):
-            stated = tuple(replace(one, guessed=one.guessed or changed) for one in stated)
+        if changed := captions.describe(self._plan.parameters):
+            stated = tuple(
+                replace(one, guessed=one.guessed or f"nothing, but this run has {changed}")
+                for one in stated
+            )
         self._checks = claims.evaluate(stated, self.name, self._settings.full_size)
         if self._output:
             export.write_table(self._output / "checks" / self.name, self._checks)
