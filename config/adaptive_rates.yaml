@@ -8,3 +8,4 @@ experiments:
       # The longer grid that the theorem has for bounded eigenfunctions.
       - {<<: *adaptive, smoothness: 0.5, decay_bound: 2.5, highest: 16, steps: 4}
       - {<<: *adaptive, model: legendre, decay: 3, smoothness: 0.5, lowest: 4, highest: 32, steps: 4, points_per_wave: 3}
+      - {name: adaptive-level, size: 1000}

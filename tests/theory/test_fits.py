@@ -1,20 +1,24 @@
-"""What is fitted to measurements, on made-up ones whose answer is known."""
+"""What the notebooks fit to their measurements, on made-up ones whose answer is known."""
 
-import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from specmmd.experiments._analysis.estimates import mean
-from specmmd.experiments.studies.adaptation import RUNGS, doubling_grid
-from specmmd.experiments._analysis.curves import Curve
-from specmmd.experiments.theorems.fits import bootstrap
-from specmmd.experiments.theorems.ladders import Ladder, crossing
+from specmmd.experiments import Curve
+from specmmd.experiments._runner.notebooks import execute
+from specmmd.theory import Circle, least_size
 
 from support import binomial_range
 
+ROOT = Path(__file__).parents[2]
 SIZES = np.linspace(3, 12, 6)
+
+
+def names_in(notebook):
+    path, name = ROOT / "notebooks" / f"{notebook}.ipynb", notebook.replace("_", "-")
+    return execute(path, name=name, folder=ROOT / "results" / "reference")
 
 
 def exact(squared_products):
@@ -22,47 +26,47 @@ def exact(squared_products):
     return Curve(np.arange(6), np.log10(squared_products) / 2 - SIZES, SIZES[None])
 
 
-def test_the_bootstrap_of_a_mean_is_students_interval():
-    values = np.random.default_rng(0).normal(size=12)
-    found = bootstrap(values, lambda means: means)(0.05)
-    assert found == pytest.approx(mean(values)(0.05), abs=0.04)
-    assert math.isnan(bootstrap(values[:1], lambda means: means)(0.05).low)
-
-
 def test_the_interval_of_an_exponent_covers_it():
     rng, misses = np.random.default_rng(0), 0
     for _ in range(400):
         curve = Curve(np.arange(6), -0.8 * SIZES, rng.normal(SIZES, 0.3, (8, 6)))
-        _, low, high = curve.exponent()(0.05)
+        _, low, high = curve.exponent()()
         misses += not low < -0.8 < high
     low, high = binomial_range(400, 0.05)
     assert low <= misses <= high
 
 
-def test_rise_and_bend_tell_powers_of_the_logarithm_apart():
-    assert exact(7 + 0 * SIZES).rise()(0.05).value == pytest.approx(0, abs=1e-9)
-    assert exact(SIZES).rise()(0.05).value == pytest.approx(9 / 7.5)
-    assert exact(SIZES).bend()(0.05).value == pytest.approx(0, abs=1e-9)
-    assert exact(SIZES**2).bend()(0.05).value == pytest.approx(4.5**2 / (12**2 - 3**2))
-
-
 def test_growth_is_the_power_of_the_size_in_the_ratio():
     curve = exact(SIZES)
-    assert curve.growth_over(curve._replace(sizes=0.75 * curve.sizes))(0.05).value == pytest.approx(
-        0.25
-    )
+    assert curve.growth_over(curve._replace(sizes=0.75 * curve.sizes)).value == pytest.approx(0.25)
+    with pytest.raises(LookupError, match="same alternatives"):
+        curve.growth_over(curve._replace(frequencies=1 + curve.frequencies))
 
 
-def powers_reaching(size):
-    return stats.norm.cdf(np.sqrt(np.array(RUNGS) / size) * (1.645 + stats.norm.ppf(0.8)) - 1.645)
+def test_a_curves_lower_bound_is_at_its_own_separations():
+    circle, curve = Circle.polynomial(2, 64), Curve([3, 9], np.array([-3.0, -5]), np.zeros((4, 2)))
+    expected = [least_size(circle, 1, separation) for separation in (1e-3, 1e-5)]
+    assert 10 ** curve.lower_bound(circle, 1).sizes[0] == pytest.approx(expected)
+
+
+def test_rise_and_bend_tell_powers_of_the_logarithm_apart():
+    rise, bend = map(names_in("exponential_rates").get, ["rise", "bend"])
+    assert rise(exact(7 + 0 * SIZES)).value == pytest.approx(0, abs=1e-9)
+    assert rise(exact(SIZES)).value == pytest.approx(9 / 7.5)
+    assert bend(exact(SIZES)).value == pytest.approx(0, abs=1e-9)
+    assert bend(exact(SIZES**2)).value == pytest.approx(4.5**2 / (12**2 - 3**2))
+
+
+def test_the_adaptive_fit_takes_out_the_iterated_logarithm():
+    sizes = 10**SIZES
+    curve = Curve(np.arange(6), -0.8 * np.log10(sizes / np.log(np.log(sizes))), SIZES[None])
+    assert names_in("adaptive_rates")["discounted_exponent"](curve).value == pytest.approx(-0.8)
 
 
 def test_the_price_is_the_adaptive_size_over_the_best_fixed_one():
-    ladder = Ladder(0.01, np.array([list(map(powers_reaching, [40, 20, 300, 50]))]))
-    assert ladder.best_size == pytest.approx(2000)
-    assert ladder.price()(0.05).value == pytest.approx(2.5)
-    assert np.isnan(crossing(np.array([0, 0, 0.5, 1, 1, 1, 1, 1])))
-
-
-def test_the_grid_halves_from_1_down_to_the_reciprocal_of_the_size():
-    assert doubling_grid(10).tolist() == [1, 1 / 2, 1 / 4, 1 / 8]
+    names = names_in("adaptation")
+    roots = np.sqrt(names["products"] / np.array([[40], [20], [300], [50]]))
+    powers = stats.norm.cdf(roots * (1.645 + stats.norm.ppf(0.8)) - 1.645)
+    assert names["crossing"](powers)[1] == pytest.approx(20)
+    assert names["price"](powers) == pytest.approx(2.5)
+    assert np.isnan(names["crossing"](np.array([0, 0, 0.5, 1, 1, 1, 1, 1])))

@@ -58,3 +58,15 @@ def test_the_oracle_test_has_power_08_at_the_limits_size(regularizer):
     rejects, size = trials.oracle(wave, regularizer, 0.1), round(product / wave.separation)
     low, high = binomial_range(2000, 0.8)
     assert low <= sum(rejects(size, rng) for _ in range(2000)) <= high
+
+
+def test_the_callback_sees_every_draw_and_changes_nothing():
+    seen, steps = [], []
+
+    def rejects(size, rng):
+        seen.append((size, rng.normal(0.01 * size**0.5) > 1.645))
+        return seen[-1][1]
+
+    size = required_size(rejects, np.random.default_rng(0), callback=steps.append)
+    assert steps == seen
+    assert size == required_size(rejects, np.random.default_rng(0))

@@ -1,63 +1,76 @@
-"""Small runs of the measurements, and that the claims made of them can fail."""
+"""Small runs of the measurements, and that the notebooks' checks of them can fail."""
+
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from specmmd import mmd_test, regularizers
-from specmmd.experiments import Results, claims_table
-from specmmd.experiments._runner.plan import Plan
-from specmmd.experiments._runner.settings import Settings
-from specmmd.experiments._runner.simulate import simulate
-from specmmd.experiments._runner.store import write_settings
-from specmmd.experiments.theorems import adaptation, boundaries, identities, set_aside
-from specmmd.experiments.theorems.claims import CLAIMS
-from specmmd.experiments._analysis.curves import ORACLE
+from specmmd.experiments import Boundary, Study
+from specmmd.experiments._runner.notebooks import execute
+from specmmd.experiments.measurements.boundaries import OracleBoundary
+from specmmd.experiments.studies import adaptation, identities, set_aside
+from specmmd.experiments.studies.exponential_rates import FiniteRankBoundary
+from specmmd.experiments.theorems import boundaries
+from specmmd.theory import Legendre
 
 from support import binomial_range
 
+ROOT = Path(__file__).parents[2]
 MODEL = {"decay": 2, "smoothness": 0.5, "lowest": 3, "highest": 12, "steps": 2}
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    entries = [{"name": ORACLE, "statistic": ["mmd", "tikhonov"], **MODEL}]
-    experiments = {"polynomial-rates": {"title": "", "repetitions": 10, "measurements": entries}}
-    common = {"preset": "test", "seed": 1, "mnist_source": "torchvision"}
-    settings = Settings(**common, results=tmp_path_factory.mktemp("run"), experiments=experiments)
-    write_settings(settings.folder, settings)
-    for series in Plan(settings).all_series:
-        simulate(settings, series)
-    return Results(settings.folder)
+def checks_of(name, monkeypatch, change):
+    """The results of a notebook's checks, on the committed outcomes after a change."""
+    run = Study.run
+    monkeypatch.setattr(Study, "run", lambda study: change(run(study)))
+    path = ROOT / "notebooks" / f"{name.replace('-', '_')}.ipynb"
+    names = execute(path, name=name, folder=ROOT / "results" / "reference")
+    return names["study"]._checks.set_index(["id", "check"])["result"]
 
 
-def verdict(start, outcomes):
-    (claim,) = (
-        claim
-        for claim in CLAIMS
-        if claim.experiment == "polynomial-rates" and claim.statement.startswith(start)
-    )
-    return claim.verdict(claim.estimate(outcomes), len(CLAIMS))
+def test_mmds_measurements_fail_against_the_optimal_exponent(monkeypatch):
+    def swap(outcomes):
+        return outcomes.replace({"statistic": {"mmd": "showalter", "showalter": "mmd"}})
+
+    results = checks_of("polynomial-rates", monkeypatch, swap)
+    for smoothness in (0.25, 0.5):
+        assert results["theorem-1", f"exponent-2-{smoothness}-mmd"] == "fails"
+        assert results["theorem-5", f"exponent-2-{smoothness}-showalter"] == "fails"
+        assert results["theorem-5", f"exponent-2-{smoothness}-tikhonov"] == "holds"
+    assert results["theorem-1", "misses"] == "fails"
 
 
-def test_mmds_measurements_are_rejected_against_the_optimal_exponent(results):
-    outcomes = results.outcomes("polynomial-rates")
-    swapped = outcomes.replace({"statistic": {"mmd": "tikhonov", "tikhonov": "mmd"}})
-    for name in ("Tikhonov", "MMD"):
-        assert verdict(f"{name}, β = 2, θ = 0.5: Δ", swapped) == "not reproduced"
-    assert verdict("MMD, β = 2, θ = 0.5: Δ", outcomes) == "reproduced"
-    assert verdict("MMD misses the optimal rate", outcomes) == "reproduced"
-    assert verdict("MMD misses the optimal rate", swapped) != "reproduced"
+@pytest.mark.parametrize(
+    ("name", "check"),
+    [
+        ("unbounded-rates", ("remark-6", "3-0.5-permutation-boundary-showalter")),
+        ("adaptive-rates", ("theorem-13", "circle-2-1-1-log")),
+        ("permutation-rates", ("theorem-9", "2-1-showalter")),
+        ("lower-bound", ("theorem-2", "attained")),
+    ],
+)
+def test_a_slower_rate_fails(name, check, monkeypatch):
+    def slow_down(outcomes):
+        factors = np.where(outcomes["symbol"] == "log_size", 1.25, 1)
+        return outcomes.assign(values=outcomes["values"] * factors)
+
+    assert checks_of(name, monkeypatch, slow_down)[check] == "fails"
 
 
-def test_claims_about_absent_measurements_say_so(results):
-    claims = claims_table(results)
-    absent = claims["claim"].str.contains("Showalter|β = 3|rival|Cutting")
-    assert absent.any()
-    assert claims["verdict"][absent].str.startswith("not evaluated").all()
+def test_a_boundary_keeps_its_released_path_and_takes_either_model():
+    assert boundaries.Boundary is Boundary
+    wave, regularization = OracleBoundary(model="legendre", statistic="mmd", **MODEL).problem(10)
+    assert isinstance(wave.model, Legendre)
+    assert (wave.separation, regularization) == pytest.approx((0.36 / 100, 1 / 100))
+
+
+def test_the_grid_halves_from_1_down_to_the_reciprocal_of_the_size():
+    assert adaptation.halving_grid(10).tolist() == [1, 1 / 2, 1 / 4, 1 / 8]
 
 
 def test_any_test_on_real_samples_has_a_boundary():
-    class Permuted(boundaries.Boundary):
+    class Permuted(Boundary):
         def rejects(self, alternative, level):
             options = {"kernel": alternative.circle.kernel, "n_resamples": 39}
             return lambda size, rng: (
@@ -66,21 +79,23 @@ def test_any_test_on_real_samples_has_a_boundary():
 
     settings, rng = {**MODEL, "lowest": 2, "highest": 2, "trials": 100}, np.random.default_rng(0)
     on_rows = Permuted(**settings).measure(rng)
-    on_counts = boundaries.OracleBoundary(statistic="mmd", **settings).measure(rng)
+    on_counts = OracleBoundary(statistic="mmd", **settings).measure(rng)
     # Each search is off by about 0.045 in log₁₀ ν, so this is four standard errors.
     assert on_rows == pytest.approx(on_counts, abs=0.25)
 
 
 def test_the_control_and_the_qualified_test_get_the_problems_that_they_describe():
-    control = boundaries.FiniteRankBoundary(statistic="tikhonov", kept_frequencies=2, **MODEL)
-    wave, level = control.problem(10)
+    control = FiniteRankBoundary(statistic="tikhonov", kept_frequencies=2, **MODEL)
+    wave, regularization = control.problem(10)
     assert (len(wave.circle.eigenvalues), list(wave.amplitudes)) == (2, [2])
-    assert (wave.separation, level) == pytest.approx((0.36 / 100, 1 / 100))
-    wave, level = boundaries.QualifiedBoundary(qualification=1, tuned_for=0.25, **MODEL).problem(3)
-    assert level == pytest.approx((wave.separation / 0.36) ** (1 / (2 * 0.25)))
-    assert wave.circle.eigenvalues[-1] < level / 10
+    assert (wave.separation, regularization) == pytest.approx((0.36 / 100, 1 / 100))
+    wave, regularization = set_aside.QualifiedBoundary(
+        qualification=1, tuned_for=0.25, **MODEL
+    ).problem(3)
+    assert regularization == pytest.approx((wave.separation / 0.36) ** (1 / (2 * 0.25)))
+    assert wave.circle.eigenvalues[-1] < regularization / 10
     with pytest.raises(ValueError, match="must not exceed"):
-        boundaries.OracleBoundary(statistic="mmd", **{**MODEL, "lowest": 13})
+        OracleBoundary(statistic="mmd", **{**MODEL, "lowest": 13})
 
 
 def test_adaptive_rules_keep_the_level(monkeypatch):
@@ -89,10 +104,10 @@ def test_adaptive_rules_keep_the_level(monkeypatch):
 
     monkeypatch.setattr(adaptation.Alternative, "counts", null_counts)
     measurement = adaptation.Adaptation(frequency=1, doublings=1, draws=40)
-    powers, draws = measurement.measure(np.random.default_rng(0)), 40 * len(adaptation.RUNGS)
+    powers, draws = measurement.measure(np.random.default_rng(0)), 40 * len(adaptation.PRODUCTS)
     low, high = binomial_range(draws, 0.05)
-    for rule, least in [("fixed 1", low), ("fuse over 2", low), ("Bonferroni over 2", 0)]:
-        total = sum(powers[adaptation.power_of(rule, rung)] for rung in adaptation.RUNGS)
+    for rule, of, least in [("fixed", "1", low), ("fuse", "2", low), ("bonferroni", "2", 0)]:
+        total = sum(powers[measurement.quantity(rule, of=of, at=at)] for at in adaptation.PRODUCTS)
         assert least <= round(40 * total) <= high
 
 

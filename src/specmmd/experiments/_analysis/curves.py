@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from specmmd._core.types import Floats
-from specmmd.experiments._analysis.comparisons import series
+from specmmd.experiments._analysis.comparisons import require_rows, series
 from specmmd.experiments._analysis.estimates import Estimate, NotRunError, slope
+from specmmd.theory import Model, least_size
 
 
 class Curve(NamedTuple):
@@ -39,14 +40,67 @@ class Curve(NamedTuple):
 
     @classmethod
     def read(cls, outcomes: pd.DataFrame, **conditions: Any) -> Self:
-        """The boundary that the matching `Boundary` measurements found."""
+        """The boundary that some `Boundary` measurements found.
+
+        Parameters
+        ----------
+        outcomes
+            What `Study.run` returns.
+        **conditions
+            As in `select`. They must leave one measurement for each frequency.
+
+        Returns
+        -------
+        Curve
+
+        Raises
+        ------
+        LookupError
+            If they leave fewer than two frequencies, or several measurements at one.
+        """
         frequencies, sizes = series(outcomes, "log_size", **conditions)
         if len(frequencies) < 2:
             raise NotRunError("a boundary needs two frequencies or more")
         return cls(frequencies, series(outcomes, "log_separation", **conditions)[1][0], sizes)
 
+    @classmethod
+    def each(cls, outcomes: pd.DataFrame, by: list[str], **conditions: Any) -> dict[Any, Self]:
+        """Several boundaries, told apart by some of their settings.
+
+        Parameters
+        ----------
+        outcomes
+            What `Study.run` returns.
+        by
+            The settings, such as ``["decay", "smoothness", "statistic"]``.
+        **conditions
+            As in `select`.
+
+        Returns
+        -------
+        dict
+            From a tuple of those settings' values to its curve, in the configuration's order.
+
+        Raises
+        ------
+        LookupError
+            As `read` does.
+        """
+        groups = require_rows(outcomes, conditions).groupby(by, sort=False)
+        return {key: cls.read(rows) for key, rows in groups}
+
     def estimate(self, summary: Callable[[Floats], Any]) -> Estimate:
-        """A summary of the mean log sizes, with a bootstrap over the repetitions."""
+        """A summary of the mean log sizes, with a bootstrap over the repetitions.
+
+        Parameters
+        ----------
+        summary
+            Takes an array with the alternatives along its last axis, and reduces that axis.
+
+        Returns
+        -------
+        Estimate
+        """
         return Estimate.bootstrap(self.sizes, summary)
 
     def exponent(self) -> Estimate:
@@ -57,23 +111,70 @@ class Curve(NamedTuple):
         """How many powers of ten the sizes span."""
         return self.estimate(lambda sizes: sizes[..., -1] - sizes[..., 0])
 
+    def lower_bound(self, model: Model, smoothness: float) -> Self:
+        """The sizes below which no test has power, at the same separations; see `least_size`.
+
+        Parameters
+        ----------
+        model
+            It needs more frequencies than the finest alternative has, or the bound is weaker.
+        smoothness
+            The paper's θ.
+
+        Returns
+        -------
+        Curve
+            With one row of sizes, which has no sampling error.
+        """
+        sizes = [least_size(model, smoothness, 10**separation) for separation in self.separations]
+        return self._replace(sizes=np.log10([sizes]))
+
     def excess(self, other: Self) -> Self:
-        """The curve of ratios of the sizes here to the other's, against the same alternatives."""
+        """The ratios of the sizes here to those of another curve.
+
+        Parameters
+        ----------
+        other
+            Measured against the same alternatives.
+
+        Returns
+        -------
+        Curve
+            Its ``sizes`` are log₁₀ of the ratios.
+
+        Raises
+        ------
+        LookupError
+            If the alternatives differ.
+        """
         if not np.array_equal(self.frequencies, other.frequencies):
             raise NotRunError("the two boundaries were not measured against the same alternatives")
         return self._replace(sizes=self.sizes - other.sizes)
 
     def ratios_to(self, other: Self) -> list[Estimate]:
-        """For each alternative, the geometric mean of that ratio."""
+        """For each alternative, the geometric mean of the ratio that `excess` gives."""
         return [Estimate.mean(logs).map(lambda log: 10**log) for logs in self.excess(other).sizes.T]
 
     def growth_over(self, other: Self) -> Estimate:
-        """The power of ν by which that ratio grows."""
+        """The power of ν by which the ratio that `excess` gives grows."""
         places = self.sizes.mean(axis=0)
         return self.excess(other).estimate(lambda ratios: slope(places, ratios))
 
     def draw(self, axes: Axes, label: str, exponent: float | None = None, **style: Any) -> None:
-        """Plot Δ against ν and, through the points' centre, a dashed line with this exponent."""
+        """Plot Δ against ν, with bars for the sizes' 95% intervals.
+
+        Parameters
+        ----------
+        axes
+            The panel.
+        label
+            The curve's name in the legend.
+        exponent
+            A theorem's r. It is drawn as a dashed line through the points' centre, and the legend
+            gives it in brackets after the fitted one.
+        **style
+            As for Matplotlib's ``plot``.
+        """
         sizes, low, high = np.array([Estimate.mean(column)() for column in self.sizes.T]).T
         if exponent is not None:
             label += f": {self.exponent().value:.3f} ({exponent:.3f})".replace("-", "−")
@@ -84,3 +185,5 @@ class Curve(NamedTuple):
             line = self.separations.mean() + exponent * (sizes - sizes.mean())
             axes.plot(10**sizes, 10**line, "--", color=points.get_color(), linewidth=0.9)
         axes.set(xscale="log", yscale="log", xlabel="Size ν", ylabel="Separation Δ")
+        # Over many decades they tell nothing, and take most of the time to draw.
+        axes.minorticks_off()
