@@ -2,7 +2,7 @@ experiments:
   adaptive-rates:
     title: The adaptive test's rate on the theorem's own grid
     notebook: adaptive_rates
-    repetitions: 40
+    repetitions: 20
     measurements:
       - &adaptive {name: adaptive-boundary, decay: 2, smoothness: [0.5, 1], lowest: 2, highest: 20, steps: 5, least_points: 8, points_per_wave: 4}
       # The longer grid that the theorem has for bounded eigenfunctions.
