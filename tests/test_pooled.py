@@ -5,15 +5,15 @@ import subprocess
 import sys
 import tracemalloc
 
-import numba
 import numpy as np
 import pandas as pd
 import pytest
 
 from specmmd import pooled_test
-from specmmd._core import progress
-from specmmd.experiments.measurements.designs import NULLS, Audit, DesignPower
+from specmmd._core import execution, progress
 from specmmd.experiments.problems.synthetic import ripple
+from specmmd.experiments.studies.pooled_designs import DesignPower
+from specmmd.experiments.studies.pooled_level import NULLS, Audit
 
 from support import binomial_range
 
@@ -73,21 +73,19 @@ def test_a_tiny_group_does_not_hide_two_large_ones():
     assert pooled_test(x[:5], x[5:], y + 0.03, n_landmarks=16, rng=0).pvalue <= 0.005
 
 
-def test_memory_mapped_arrays_are_streamed(tmp_path):
+def test_memory_mapped_arrays_are_streamed(tmp_path, monkeypatch):
     rows = np.random.default_rng(0).random((120_000, 150), np.float32)
     np.save(tmp_path / "rows.npy", rows)
     mapped = np.load(tmp_path / "rows.npy", mmap_mode="r")
     options = {"n_landmarks": 4, "n_resamples": 39, "rng": 0}
     expected = pooled_test(rows[:50_000], rows[50_000:], **options)
-    threads = numba.get_num_threads()
-    numba.set_num_threads(1)
+    monkeypatch.setattr(execution, "thread_count", lambda: 1)
     tracemalloc.start()
     try:
         result = pooled_test(mapped[:50_000], mapped[50_000:], **options)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-        numba.set_num_threads(threads)
     assert peak < rows.nbytes / 2
     np.testing.assert_array_equal(result.null_distribution, expected.null_distribution)
 

@@ -2,17 +2,23 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from specmmd._core import checks
 from specmmd._core.result import GridPoint, Result
-from specmmd._core.types import Kernel, Seed
+from specmmd._core.scales import Scales
+from specmmd._core.types import Array, Kernel, Seed
+from specmmd._gram.grid import BANDWIDTH_FACTORS
 from specmmd._pooled.design import Design
 from specmmd._pooled.family import Statistic
+from specmmd._pooled.features import fit, fit_kernels
+from specmmd._pooled.permutations import check_smallest_p
 from specmmd._pooled.run import Run, run
-from specmmd._pooled.stacked import Stacked
+from specmmd._pooled.stacked import Observations, Stacked
+from specmmd._selection import KernelChoice, Selection
 from specmmd.kernels import Gaussian
 
 __all__ = ["pooled_test"]
@@ -24,14 +30,17 @@ def pooled_test(
     *more: Any,
     strata: Any = None,
     clusters: Any = None,
+    kernel: KernelChoice | None = None,
     n_resamples: int | None = 999,
+    smallest_p: float | None = None,
     n_landmarks: int | None = None,
     rng: Seed = None,
 ) -> Result:
     """Test whether two or more samples come from one distribution. Start with this test.
 
     It combines spectral regularized statistics of Gaussian kernels, at all scales of the rows and
-    of their ranks, with rank statistics of single columns and pairs. Everything is learnt from the
+    of their ranks, with statistics for what those miss: single columns, their dependence, changes
+    of covariance among many columns, repeated values and outliers. Everything is learnt from the
     pooled rows without their labels, so the permutation p-value is exact at any sample size. The
     paper's theorems on power do not cover it. Time is linear in the rows, and memory-mapped arrays
     are read piece by piece.
@@ -40,20 +49,53 @@ def pooled_test(
     ----------
     x, y, *more
         Rows are observations, and a 1-D array is one feature. They must be independent, apart
-        from what ``strata`` and ``clusters`` declare.
+        from what ``strata`` and ``clusters`` declare. With a kernel function they may be lists of
+        any objects.
     strata
         A label for each row, in the order of the samples stacked, such as its batch or its pair.
         Groups are compared within strata only.
     clusters
         A label for each row, such as its donor. A cluster lies in one group and one stratum, and
         is permuted whole. Each counts alike, whatever its size.
+    kernel
+        Use the regularized statistics of these kernels, and nothing else. As in `spectral_test`:
+        ``"gaussian"``, ``"laplace"`` or a subclass of `RadialKernel`, for nine bandwidths around
+        the median distance; a kernel object or a function ``(a, b) -> matrix``; or a list of any
+        of these. One `Gaussian` is quickest.
     n_resamples
         The number of permutations B; the smallest p-value is 1/(B + 1).
+    smallest_p
+        Go on permuting while the p-value stays small, until it can be as small as this, which is
+        10⁻⁷ at least. The p-value is still exact. The result's ``null_distribution`` and ``grid``
+        keep to the first B permutations.
     n_landmarks
         The rank of the kernels' approximation. More resolve finer structure, and fewer are
         quicker. By default 128, rising to 512 at a million rows.
     rng
         A seed or a NumPy ``Generator``.
+
+    Returns
+    -------
+    Result
+        Its ``grid`` has the normal score and the unadjusted p-value of each statistic.
+
+    Raises
+    ------
+    ValueError
+        If a sample has fewer than two rows or a value that is not finite, the samples' columns
+        differ, the design lets no labels be exchanged, or an option is outside its limits.
+
+    Warns
+    -----
+    UserWarning
+        If the design or B cannot give p ≤ 0.05, or a sample shares no stratum with another.
+
+    References
+    ----------
+    Hagrass, Sriperumbudur and Li (2024). Spectral regularized kernel two-sample tests. Annals of
+    Statistics 52, 1076–1101.
+
+    Besag and Clifford (1991). Sequential Monte Carlo p-values. Biometrika 78, 301–304.
 
     Examples
     --------
@@ -69,16 +111,29 @@ def pooled_test(
     others = {f"sample {number}": sample for number, sample in enumerate(more, 3)}
     count = checks.resample_count(n_resamples)
     generator = checks.generator(rng)
-    rows = Stacked({"x": x, "y": y, **others})
+    check_smallest_p(smallest_p)
+    selection = None if kernel is None else Selection(kernel)
+    named = {"x": x, "y": y, **others}
+    rows = Stacked(named) if selection is None or selection.numeric else Observations(named)
     design = Design.of(rows.sizes, strata, clusters)
     compared = design.groups[design.mixed()[design.strata]]
     for number in set(range(len(rows.sizes))) - set(np.unique(compared).tolist()):
         message = f"sample {number + 1} shares no stratum with another, so it takes no part"
         warnings.warn(message, stacklevel=2)
-    done = run(rows, design, count, n_landmarks, generator)
-    if complaint := done.resampling.too_coarse("rows" if clusters is None else "clusters"):
+    learn = fit if selection is None else partial(fit_kernels, partial(_kernels, selection))
+    done = run(rows, design, count, n_landmarks, generator, fit=learn, smallest_p=smallest_p)
+    resampling = done.resampling.reaching(smallest_p)
+    if complaint := resampling.too_coarse("rows" if clusters is None else "clusters"):
         warnings.warn(complaint, stacklevel=2)
     return _result(done, design, rows.sizes)
+
+
+def _kernels(selection: Selection, reference: Array) -> list[Kernel]:
+    # The reference rows are in random order already.
+    scales = Scales(reference, np.random.default_rng(0))
+    return selection.kernels(
+        lambda family: np.multiply(BANDWIDTH_FACTORS, scales.median(family.metric))
+    )
 
 
 def _result(done: Run, design: Design, sizes: Sequence[int]) -> Result:
@@ -88,6 +143,8 @@ def _result(done: Run, design: Design, sizes: Sequence[int]) -> Result:
     if len(design.groups) < len(design.subjects):
         about.append(f"{len(design.groups):,} clusters")
     found = done.calibration
+    if found.drawn > done.resampling.n_resamples:
+        about.append(f"continued to {found.drawn:,} resamples")
     parts = zip(found.statistics, found.scores.tolist(), found.pvalues.tolist(), strict=True)
     grid = tuple(GridPoint(_describe(one), one.regularization, *rest) for one, *rest in parts)
     method = f"Pooled test ({', '.join(about)})"
@@ -97,9 +154,12 @@ def _result(done: Run, design: Design, sizes: Sequence[int]) -> Result:
 
 
 def _describe(statistic: Statistic) -> Kernel | str:
-    if statistic.bandwidth is None:
+    if statistic.kernel is not None:
+        kernel = statistic.kernel.kernel
+    elif statistic.bandwidth is not None:
+        kernel = Gaussian(statistic.bandwidth)
+    else:
         return statistic.kind
-    kernel = Gaussian(statistic.bandwidth)
     if statistic.regularization is None:
         return f"one of the first {statistic.rank} eigenfunctions of {kernel}"
     return kernel if statistic.kind == "values" else f"{kernel} on normal scores"

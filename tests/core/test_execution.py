@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -70,3 +71,40 @@ def test_the_whole_matrix_is_never_held(monkeypatch):
 def test_importing_the_library_brings_no_workflow_packages():
     code = "import specmmd, sys; print(*{'pandas', 'matplotlib', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def in_a_new_process(code, **variables):
+    prelude = "import numpy, specmmd\nx, y = numpy.random.default_rng(0).normal(size=(2, 700, 3))\n"
+    command = [sys.executable, "-W", "error", "-c", prelude + code]
+    return subprocess.check_output(command, text=True, env=os.environ | variables).split()
+
+
+def test_numbas_threads_are_obeyed_and_its_threading_layer_is_not_started():
+    code = f"""
+import multiprocessing, numba
+from specmmd._core.execution import thread_count
+for name in {[test.__name__ for test in ALL_TESTS]}:
+    getattr(specmmd, name)(x, y, n_resamples=199)
+print(multiprocessing.get_start_method(allow_none=True), thread_count())
+try:
+    numba.threading_layer()
+except ValueError:
+    print("unstarted")
+numba.set_num_threads(2)
+print(thread_count())
+"""
+    assert in_a_new_process(code, NUMBA_NUM_THREADS="3") == ["None", "3", "unstarted", "2"]
+
+
+def test_the_library_runs_without_compiling():
+    code = f"""
+for name in {[test.__name__ for test in ALL_TESTS]}:
+    for columns in (2, 3):
+        result = getattr(specmmd, name)(x[:20, :columns], y[:15, :columns], n_resamples=199, rng=0)
+        print(result.pvalue, result.statistic)
+options = dict(kernel=specmmd.Gaussian(3.0), n_landmarks=128, n_resamples=19, rng=0)
+print(specmmd.pooled_test(x, y + 0.3, **options).pvalue)
+print(specmmd.compare(x[:20], y[:15], n_resamples=39, rng=0).pvalue)
+"""
+    plain, compiled = (in_a_new_process(code, NUMBA_DISABLE_JIT=flag) for flag in "10")
+    np.testing.assert_allclose(np.array(plain, float), np.array(compiled, float), atol=2e-3)

@@ -125,7 +125,7 @@ def test_with_every_row_a_landmark_the_features_are_the_centred_kernel(dimension
     assert len(sums) > 2
     for index, values in enumerate(sums):
         basis = kernels.basis(index, lambda features: features - features.mean(axis=0))
-        gram, centring = Gaussian(basis.bandwidth)(rows, rows), np.eye(50) - 1 / 50
+        gram, centring = Gaussian(0.5 / kernels.rates[index])(rows, rows), np.eye(50) - 1 / 50
         features = centring @ basis.features(values)
         np.testing.assert_allclose(values, gram, atol=1e-7)
         np.testing.assert_allclose(features @ features.T, centring @ gram @ centring, atol=1e-5)
@@ -143,7 +143,7 @@ def test_streamed_sums_are_the_rows_features_added_up():
     starts = np.searchsorted(bins.bin_of_row, np.arange(len(bins)))
     for name in sums:
         for found, parts in zip(sums[name], each[name], strict=True):
-            np.testing.assert_allclose(found, np.add.reduceat(parts, starts), atol=1e-8)
+            np.testing.assert_allclose(found, np.add.reduceat(parts, starts), atol=1e-4)
 
 
 def test_shapes_are_orthonormal_and_a_binary_column_has_one():

@@ -7,6 +7,7 @@ sums are tabulated once, and a labeling then costs one look-up in place of six m
 
 from typing import Any
 
+import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -43,7 +44,7 @@ class Strip:
         columns = members[:, left : left + TILE_WIDTH]
         labels[:, : columns.shape[1]] = columns
         self._labels = labels.reshape(len(members), -1, lanes).transpose(1, 0, 2).copy()
-        self._words = words
+        self._members, self._words = members, words
         self._left = left
         self._unit = _UNIT if fixed_point else 0.0
         self._staged = _aligned(TILE_HEIGHT * TILE_WIDTH, dtype).reshape(-1, TILE_WIDTH)
@@ -59,6 +60,12 @@ class Strip:
         its row and its column.
         """
         squares = _stage(tile, top, self._left, self._unit, self._staged, row_sums)
+        if numba.config.DISABLE_JIT:
+            # The look-ups exist only as compiled code; this is the sum that they stand for.
+            staged = self._staged[: len(tile)] / (self._unit or 1)
+            partial = self._members[:, top : top + len(tile)] @ staged
+            within += (partial * np.hstack(list(self._labels))).sum(axis=1)
+            return squares
         chunks = self._words[top // _CHUNK : -(-(top + len(tile)) // _CHUNK)]
         _look_up_all(
             self._staged,
@@ -86,7 +93,7 @@ def _pack(members: Array, words: Array) -> None:
         for chunk in range(len(words)):
             labels, word = members[b, chunk * _CHUNK : (chunk + 1) * _CHUNK], 0
             for bit in range(len(labels)):
-                word |= labels[bit] << bit
+                word |= int(labels[bit]) << bit
             words[chunk, b] = word
 
 

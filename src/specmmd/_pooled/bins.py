@@ -43,7 +43,7 @@ def deal(design: Design, aim: int, rng: np.random.Generator) -> Bins:
     width = -(-len(design.groups) // aim)
     cells = design.strata * design.group_count + design.groups
     waiting = rng.permutation(len(cells))
-    waiting = waiting[np.argsort(cells[waiting], kind="stable")]
+    waiting = waiting[_stable_order(cells[waiting])]
     bin_of = np.full(len(cells), -1)
     groups, blocks = np.empty(0, int), np.empty(0, int)
     while len(waiting):
@@ -57,9 +57,14 @@ def deal(design: Design, aim: int, rng: np.random.Generator) -> Bins:
     order = np.lexsort((rng.random(len(groups)), blocks))
     bin_of = np.r_[np.argsort(order), -1][bin_of][design.subjects]
     rows = rng.permutation(np.flatnonzero(bin_of >= 0))
-    rows = rows[np.argsort(bin_of[rows], kind="stable")]
+    rows = rows[_stable_order(bin_of[rows])]
     weights = 1 / np.bincount(design.subjects)[design.subjects[rows]]
     return Bins(rows, bin_of[rows], weights, groups[order], blocks[order])
+
+
+def _stable_order(numbers: Array) -> Array:
+    """In the narrowest type, since NumPy sorts 16 bits or fewer in linear time."""
+    return np.argsort(numbers.astype(np.min_scalar_type(numbers.max())), kind="stable")
 
 
 _LEFT_OVER, _UNMATCHED = -1, -2
@@ -71,7 +76,7 @@ def _deal_once(
     """Fill bins of one size in each stratum. Return each subject's bin, and each bin's group and
     block. ``waiting`` is sorted by stratum and group.
     """
-    _, strata = np.unique(design.strata[waiting], return_inverse=True)
+    strata = np.cumsum(np.r_[False, np.diff(design.strata[waiting]) != 0])
     groups, group_count = design.groups[waiting], design.group_count
     cells = strata * group_count + groups
     counts = np.bincount(cells, minlength=(strata[-1] + 1) * group_count).reshape(-1, group_count)

@@ -6,23 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from specmmd._core.progress import tracked
+from specmmd._core.progress import counted, tracked
 from specmmd._core.types import Floats
 from specmmd._pooled.family import Components, Statistic
 from specmmd._pooled.permutations import BinLabelings, Resampling
-from specmmd._pooled.weights import weigh
 
 # Scores closer than this count as tied.
 _TOLERANCE = 1e-5
-# exp(2.7t) is the likelihood ratio of a normal score t for an effect that is just detectable.
-_SHARPNESS = 2.7
+# exp(3t) is the likelihood ratio of a normal score t for an effect that is just detectable.
+_SHARPNESS = 3.0
+# A p-value that this many labelings have reached is known to about a quarter of itself.
+_ENOUGH = 16
 
 
 class Calibration(NamedTuple):
     """The combined statistic, and for each of its parts the normal score and unadjusted p-value.
 
     ``shares`` is each part's share of the combined statistic: it says what kind of difference
-    was found.
+    was found. ``drawn`` random labelings gave ``pvalue``; the other fields rest on the first
+    ``n_resamples`` of them.
     """
 
     statistic: float
@@ -32,6 +34,7 @@ class Calibration(NamedTuple):
     scores: Floats
     pvalues: Floats
     shares: Floats
+    drawn: int
 
 
 class Evaluator:
@@ -54,7 +57,7 @@ class Evaluator:
         count = self._squares.shape[1]
         values = np.full((len(labelings), len(self.statistics)), -np.inf)
         values[:, :count] = -labelings.diagonals(self._squares)
-        found = tracked("Permutations", partial(_evaluate, labelings), self._components)
+        found = tracked("Statistics", partial(_evaluate, labelings), self._components)
         for (totals, peaks), part in zip(found, self._components, strict=True):
             values[:, [self._places[one] for one in part.totals]] += totals
             for one, peak in zip(part.peaks, peaks, strict=True):
@@ -62,27 +65,49 @@ class Evaluator:
         return values
 
 
-def calibrate(components: Sequence[Components], resampling: Resampling) -> Calibration:
-    """The weighted soft maximum of the statistics' normal scores, and its p-value."""
+def calibrate(
+    components: Sequence[Components],
+    weigh: Callable[[Sequence[Statistic]], Floats],
+    resampling: Resampling,
+    smallest_p: float | None = None,
+) -> Calibration:
+    """The weighted soft maximum of the statistics' normal scores, and its p-value.
+
+    With ``smallest_p``, a p-value that rests on few labelings is refined by Besag and Clifford's
+    rule: go on until enough have reached the observed statistic, or 1/``smallest_p`` were drawn.
+    """
     evaluator = Evaluator(components)
     log_weights = np.log(weigh(evaluator.statistics))
-    combined: list[Floats] = []
-    reached = np.zeros(len(log_weights))
-    for scores in resampling.scaled(evaluator, learn_normal_scores):
-        if not combined:
-            observed = scores[0]
-        combined.append(log_sum_exp(_SHARPNESS * scores + log_weights) / _SHARPNESS)
-        reached += (scores >= observed - _TOLERANCE).sum(axis=0)
-    values = np.concatenate(combined)
+    fixed = resampling.n_resamples + 1
+    longest = resampling.reaching(smallest_p)
+    chunks = longest.scaled(evaluator, learn_normal_scores)
+    values, parts_reached = np.empty(fixed), np.zeros(len(log_weights))
+    # These count the observed labeling too.
+    seen, reached, pvalue = 0, 0, None
+    for scores in counted("Permutations", chunks, longest.chunk_count):
+        combined = log_sum_exp(_SHARPNESS * scores + log_weights) / _SHARPNESS
+        if not seen:
+            observed, statistic = scores[0], float(combined[0])
+        kept = max(fixed - seen, 0)
+        values[seen : seen + len(scores)] = combined[:kept]
+        parts_reached += (scores[:kept] >= observed - _TOLERANCE).sum(axis=0)
+        counts = reached + np.cumsum(combined >= statistic - _TOLERANCE)
+        drawn = seen + np.arange(len(scores))
+        if (stops := np.flatnonzero((counts > _ENOUGH) & (drawn >= fixed - 1))).size:
+            reached, seen = int(counts[stops[0]]), int(drawn[stops[0]]) + 1
+            pvalue = _ENOUGH / (seen - 1) if seen > fixed else None
+            break
+        reached, seen = int(counts[-1]), seen + len(scores)
     values.flags.writeable = False
     return Calibration(
-        float(values[0]),
-        float(np.mean(values >= values[0] - _TOLERANCE)),
+        statistic,
+        pvalue or reached / seen,
         values[1:],
         evaluator.statistics,
         observed,
-        reached / len(values),
-        np.exp(_SHARPNESS * (observed - values[0]) + log_weights),
+        parts_reached / fixed,
+        np.exp(_SHARPNESS * (observed - statistic) + log_weights),
+        seen - 1,
     )
 
 

@@ -6,17 +6,18 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from specmmd._core.execution import jit
 from specmmd._core.types import Array, Floats, Kernel
+from specmmd._pooled.axes import Axes
 from specmmd._pooled.blocks import Blocks, centred_within
 from specmmd._pooled.ranks import Ranks
 
 
 class Reference:
-    """Pooled rows in random order, from which features are learnt, with their normal scores."""
+    """Pooled rows in random order, from which features are learnt."""
 
-    def __init__(self, values: Floats, strata: Array) -> None:
-        self.values, self.ranks = values, Ranks(values)
-        self.scores = self.ranks.normal_scores(self.ranks.of(values))
+    def __init__(self, values: Array, strata: Array) -> None:
+        self.values = values
         self._strata = np.unique(strata, return_inverse=True)[1]
 
     def centred(self, features: Floats) -> Floats:
@@ -24,10 +25,24 @@ class Reference:
         return centred_within(self._strata, features)
 
 
-class Batch(NamedTuple):
-    """Some rows, with each one's bin, which ascend from 0, and its weight there."""
+class RankedReference(Reference):
+    """Rows of numbers, with their ranks, their normal scores and the scores' principal axes."""
 
-    values: Floats
+    def __init__(self, values: Floats, strata: Array) -> None:
+        super().__init__(values, strata)
+        self.ranking = Ranks(values)
+        self.ranks = self.ranking.of(values)
+        self.scores = self.ranking.normal_scores(self.ranks)
+        self.axes = Axes.of(self.scores)
+
+
+class Batch(NamedTuple):
+    """Some rows, with each one's bin, which ascend from 0, and its weight there.
+
+    The ranks and scores have no columns unless the families were fitted on a `RankedReference`.
+    """
+
+    values: Array
     ranks: Array
     scores: Floats
     bins: Array
@@ -37,15 +52,33 @@ class Batch(NamedTuple):
     def bin_count(self) -> int:
         return int(self.bins[-1]) + 1
 
+    def summed(self, features: Array) -> Floats:
+        """Features by row as their weighted sums by bin."""
+        sums = np.zeros((self.bin_count, features.shape[1]))
+        add_rows(np.ascontiguousarray(features), self.bins, self.weights, sums)
+        return sums
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenKernel:
+    """A user's kernel, wrapped because it need not be hashable."""
+
+    kernel: Kernel
+
 
 class Statistic(NamedTuple):
-    """What a statistic is. A regularized one has λ at the eigenvalue of the given rank."""
+    """What a statistic is. A regularized one has λ at the eigenvalue of the given rank.
+
+    ``freedom`` is its effective number of features: the degrees of freedom of a sum, or the
+    candidates of a soft maximum.
+    """
 
     kind: str
     bandwidth: float | None = None
     rank: int | None = None
     regularization: float | None = None
-    kernel: Kernel | None = None
+    kernel: ChosenKernel | None = None
+    freedom: float = 1
 
 
 @dataclass
@@ -77,3 +110,17 @@ class Family(Protocol):
 def each(squared: Floats) -> Floats:
     """Every feature is a candidate for the soft maximum."""
     return squared
+
+
+def leading(count: int, squared: Floats) -> Floats:
+    """The first features are the candidates."""
+    return squared[:, :count]
+
+
+@jit(fastmath={"contract"})
+def add_rows(features: Array, bins: Array, weights: Floats, sums: Floats) -> None:
+    """Add each row's weighted features to its bin."""
+    for i in range(len(features)):
+        row, target, weight = features[i], sums[bins[i]], weights[i]
+        for j in range(len(row)):
+            target[j] += weight * row[j]

@@ -1,23 +1,35 @@
 """The first two stages: fit features on pooled rows, and sum them over bins."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from specmmd._core.execution import map_in_order, threads_only_if
 from specmmd._core.progress import tracked
-from specmmd._core.types import Array, Floats
+from specmmd._core.radial import all_radial
+from specmmd._core.types import Array, Floats, Kernel
+from specmmd._pooled import precision, weights
 from specmmd._pooled.bins import Bins
 from specmmd._pooled.blocks import Blocks
+from specmmd._pooled.families import pairs
+from specmmd._pooled.families.anomalies import Outliers, Repeats
 from specmmd._pooled.families.columns import Columns
-from specmmd._pooled.families.kernels import GaussianKernels
-from specmmd._pooled.families.pairs import Pairs
-from specmmd._pooled.family import Batch, Components, Family, Reference
+from specmmd._pooled.families.interactions import Interactions
+from specmmd._pooled.families.kernels import ChosenKernels, GaussianKernels
+from specmmd._pooled.families.leverage import Leverage
+from specmmd._pooled.families.pairs import ClearestPairs, Pairs
+from specmmd._pooled.family import Batch, Components, Family, RankedReference, Reference, Statistic
 from specmmd._pooled.ranks import Ranks
 from specmmd._pooled.stacked import Rows
+from specmmd.kernels import Gaussian
 
 _ROWS_PER_LANDMARK = 8
+_BATCH_ENTRIES = 400_000
+_SORTED_ENTRIES, _MOST_SORTED = 2**20, 2**17
 
 # By the name of a family, its arrays. The first axis of each is the bins.
 Sums = dict[str, list[Floats]]
@@ -28,22 +40,24 @@ class Features:
     """Fitted families by name. They may be summed over any rows and bins, any number of times."""
 
     families: dict[str, Family]
-    ranks: Ranks
+    ranking: Ranks | None = None
+    single_precision: Array | None = None
+    # That of the rows; users' own kernels have none that we know.
+    dimension: float = math.inf
+    threaded: bool = True
 
     def sums(self, rows: Rows, bins: Bins) -> Sums:
         """One pass over the rows."""
         names: list[str] = []
 
-        def of_run(values: Floats, owners: Array, weights: Floats) -> list[Floats]:
-            ranks = self.ranks.of(values)
-            batch = Batch(values, ranks, self.ranks.normal_scores(ranks), owners, weights)
-            found = [
-                (name, part) for name, one in self.families.items() for part in one.sums(batch)
-            ]
-            names[:] = [name for name, _ in found]
-            return [part for _, part in found]
+        def of_run(values: Array, owners: Array, row_weights: Floats) -> list[Floats]:
+            batch = self._batch(values, owners, row_weights)
+            parts = {name: family.sums(batch) for name, family in self.families.items()}
+            names[:] = [name for name, own in parts.items() for _ in own]
+            return [part for own in parts.values() for part in own]
 
-        totals = sum_over_bins(rows, bins, of_run)
+        with threads_only_if(self.threaded):
+            totals = sum_over_bins(rows, bins, of_run)
         sums: Sums = {name: [] for name in self.families}
         for name, total in zip(names, totals, strict=True):
             sums[name].append(total)
@@ -55,27 +69,78 @@ class Features:
         def of_family(name: str) -> list[Components]:
             return list(self.families[name].components(sums[name], blocks))
 
-        return [part for parts in tracked("Features", of_family, list(sums)) for part in parts]
+        found = [part for parts in tracked("Features", of_family, list(sums)) for part in parts]
+        constant = np.zeros((len(blocks.of_bin), 1))
+        return found or [Components(constant, {Statistic("values"): np.ones(1)})]
+
+    def weigh(self, statistics: Sequence[Statistic]) -> Floats:
+        """Each statistic's share of the level."""
+        return weights.weigh(statistics, self.dimension)
+
+    def _batch(self, values: Array, owners: Array, row_weights: Floats) -> Batch:
+        if self.single_precision is not None:
+            values = precision.rounded(values, self.single_precision)
+        if self.ranking is None:
+            nothing = np.empty((len(values), 0))
+            return Batch(values, nothing, nothing, owners, row_weights)
+        ranks = self.ranking.of(values)
+        return Batch(values, ranks, self.ranking.normal_scores(ranks), owners, row_weights)
 
 
 def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -> Features:
-    """Learn the features from rows drawn at random. ``strata`` has each row's stratum."""
-    chosen = _draw_reference(strata, max(256, _ROWS_PER_LANDMARK * n_landmarks), rng)
-    reference = Reference(rows.take(chosen), strata[chosen])
-    families: dict[str, Family] = {
-        "values": GaussianKernels(reference, "values", n_landmarks),
-        "ranks": GaussianKernels(reference, "ranks", n_landmarks),
-        "columns": Columns(reference),
-        "pairs": Pairs(),
+    """Learn the default features from rows drawn at random. ``strata`` has each row's stratum."""
+    chosen = _draw_reference(strata, n_landmarks, rng)
+    # Rare values need a larger sample than the other features can afford.
+    count = min(len(strata), np.clip(_SORTED_ENTRIES // rows.columns, 2048, _MOST_SORTED))
+    ordered = rows.take(rng.choice(len(strata), count, replace=False)).T.copy()
+    ordered.sort(axis=1)
+    single = precision.mixed_columns(ordered)
+    precision.rounded(ordered.T, single)
+    reference = RankedReference(precision.rounded(rows.take(chosen), single), strata[chosen])
+    makers: dict[str, Callable[[], Family]] = {
+        "columns": partial(Columns, reference),
+        "repeats": partial(Repeats, ordered),
+        "outliers": partial(Outliers, ordered),
     }
-    return Features(families, reference.ranks)
+    if rows.columns <= pairs.MOST_SCREENED:
+        makers["pairs"] = (
+            Pairs if rows.columns <= pairs.MOST_COLUMNS else partial(ClearestPairs, reference)
+        )
+    # In a line or a plane, the kernels see all that these would.
+    dimension = max(len(reference.axes.eigenvalues), 1)
+    if dimension > 2:
+        makers["leverage"] = partial(Leverage, reference)
+        makers["interactions"] = partial(Interactions, reference)
+    made = map_in_order(lambda make: make(), list(makers.values()))
+    families = dict(zip(makers, made, strict=True))
+    for view in ("values", "ranks"):
+        families[view] = GaussianKernels(reference, view, n_landmarks)
+    return Features(families, reference.ranking, single, dimension)
+
+
+def fit_kernels(
+    choose: Callable[[Array], Sequence[Kernel]],
+    rows: Rows,
+    strata: Array,
+    n_landmarks: int,
+    rng: np.random.Generator,
+) -> Features:
+    """`fit`, for the kernels alone that ``choose`` returns when it is shown some pooled rows."""
+    chosen = _draw_reference(strata, n_landmarks, rng)
+    reference = Reference(rows.take(chosen), strata[chosen])
+    kernels = choose(reference.values)
+    if len(kernels) == 1 and type(kernels[0]) is Gaussian:
+        gaussian = GaussianKernels(reference, "values", n_landmarks, kernels[0].bandwidth)
+        return Features({"values": gaussian})
+    family = ChosenKernels(reference, kernels, n_landmarks)
+    return Features({"values": family}, threaded=all_radial(kernels))
 
 
 def sum_over_bins(
     rows: Rows, bins: Bins, sums_of: Callable[[Floats, Array, Floats], list[Floats]]
 ) -> list[Floats]:
     """Stream the rows through ``sums_of(rows, bins, weights)``, in runs of a fixed order."""
-    by_rows = np.arange(0, len(bins.rows), np.clip(2**19 // rows.columns, 64, 4096))
+    by_rows = np.arange(0, len(bins.rows), np.clip(_BATCH_ENTRIES // rows.columns, 64, 4096))
     by_bins = np.searchsorted(bins.bin_of_row, np.arange(0, len(bins), 256))
     edges = np.unique(np.r_[by_rows, by_bins, len(bins.rows)])
     runs = [slice(*ends) for ends in pairwise(edges)]
@@ -86,17 +151,18 @@ def sum_over_bins(
 
     totals: list[Floats] = []
     for first, parts in tracked("Rows", sum_run, runs):
-        totals = totals or [np.zeros((len(bins), *part.shape[1:])) for part in parts]
+        totals = totals or [np.zeros((len(bins), *part.shape[1:]), part.dtype) for part in parts]
         for total, part in zip(totals, parts, strict=True):
             total[first : first + len(part)] += part
     return totals
 
 
-def _draw_reference(strata: Array, count: int, rng: np.random.Generator) -> Array:
+def _draw_reference(strata: Array, n_landmarks: int, rng: np.random.Generator) -> Array:
     """Rows in random order, drawn in twos from a stratum so that even pairs can be centred."""
+    count = max(256, _ROWS_PER_LANDMARK * n_landmarks)
+    if count >= len(strata) or not strata.any():
+        return rng.choice(len(strata), min(count, len(strata)), replace=False)
     order = rng.permutation(len(strata))
-    if count >= len(order):
-        return order
     order = order[np.argsort(strata[order], kind="stable")]
     twos = 2 * rng.choice(len(order) // 2, count // 2, replace=False)
     return rng.permutation(order[np.r_[twos, twos + 1]])

@@ -1,8 +1,4 @@
-"""Nyström features of kernels, turned to the eigenbasis of their pooled covariance.
-
-Each Gaussian kernel has half the length scale of the one before, so it is that one's fourth power,
-and one exponential serves all the bandwidths.
-"""
+"""Nyström features of kernels, turned to the eigenbasis of their pooled covariance."""
 
 import math
 from collections.abc import Callable
@@ -12,62 +8,92 @@ import numpy as np
 
 from specmmd._core.distances import distances
 from specmmd._core.execution import jit
-from specmmd._core.exponential import decay
+from specmmd._core.exponential import decay, exponentiate
 from specmmd._core.types import Array, Floats
 
 _MOST_BANDWIDTHS = 14
 # At the last bandwidth, a typical row's kernel with its nearest landmark is still above exp(-6).
 _FINEST = 6
 _TILE_ENTRIES = 2**15
+# In single precision an exponent is wrong by about 1e-7 of its largest term.
+_LARGEST_TERM = 1000
 
 
 class Basis(NamedTuple):
-    """One kernel's eigenvalues, and the map from its values at some landmarks to eigenfunctions."""
+    """One kernel's eigenvalues, and the map from its values at the landmarks to eigenfunctions."""
 
-    bandwidth: float
     eigenvalues: Floats
-    landmarks: Array
     projection: Floats
 
+    @classmethod
+    def of(cls, values: Floats, centre: Callable[[Floats], Floats]) -> "Basis":
+        """From the kernel between the reference rows and the first of them, the landmarks.
+
+        ``centre`` takes the mean, or each stratum's, from values on the reference rows.
+        """
+        gram = values[: values.shape[1]]
+        whitening = _inverse_cholesky(gram, 1e-8 * gram.diagonal().max())
+        if np.square(whitening).max(initial=0) * gram.diagonal().max() < 1e4:
+            # Whitening last halves the work, but squares the condition number.
+            centred = centre(values)
+            scatter = whitening.T @ (centred.T @ centred) @ whitening
+        else:
+            centred = centre(values @ whitening)
+            scatter = centred.T @ centred
+        eigenvalues, vectors = np.linalg.eigh(scatter / len(values))
+        eigenvalues, vectors = eigenvalues[::-1], vectors[:, ::-1]
+        floor = max(1e-7 * eigenvalues.max(initial=0), 1e-18 * gram.diagonal().max())
+        count = np.sum(eigenvalues > floor)
+        return cls(eigenvalues[:count], whitening @ vectors[:, :count])
+
     def features(self, kernel_values: Floats) -> Floats:
-        return kernel_values[:, self.landmarks] @ self.projection
+        return kernel_values @ self.projection
 
 
 class GaussianBandwidths:
-    """Kernels from the data's whole spread down to the gaps between landmarks.
+    """Gaussian kernels from the data's whole spread down to the gaps between landmarks.
 
-    The landmarks are the first rows of ``reference``, which is in random order.
+    Each has half the length scale of the one before, so it is that one's fourth power, and one
+    exponential serves them all. With ``rate``, which is 1/2h, there is that kernel alone. The
+    landmarks are the first rows of ``reference``, which is in random order.
     """
 
-    def __init__(self, reference: Floats, n_landmarks: int) -> None:
+    def __init__(self, reference: Floats, n_landmarks: int, rate: float | None = None) -> None:
         self._landmarks = np.asfortranarray(reference[:n_landmarks])
         self._squared = distances(reference, self._landmarks, "sqeuclidean")
-        self.rates = _rates(self._squared[-256:])
+        self.rates = _rates(self._squared[-256:]) if rate is None else np.array([rate])
+        self._centre = self._landmarks.mean(axis=0)
+        self._products: Array | None = None
 
     def basis(self, index: int, centre: Callable[[Floats], Floats]) -> Basis:
-        """``centre`` takes the mean, or each stratum's, from values on the reference rows."""
-        values = decay(self._squared, self.rates[index])
-        factor, kept = _pivoted_cholesky(values[: values.shape[1]], 1e-8)
-        inverse = np.linalg.inv(factor[kept].T)
-        features = centre(values[:, kept] @ inverse)
-        eigenvalues, vectors = np.linalg.eigh(features.T @ features / len(features))
-        eigenvalues, vectors = eigenvalues[::-1], vectors[:, ::-1]
-        count = np.sum(eigenvalues > max(1e-7 * eigenvalues[0], 1e-18))
-        return Basis(
-            0.5 / self.rates[index], eigenvalues[:count], kept, inverse @ vectors[:, :count]
-        )
+        return Basis.of(decay(self._squared, self.rates[index]), centre)
 
     def values(self, rows: Floats, index: int) -> Floats:
         """One kernel between the rows and the landmarks."""
         return decay(distances(rows, self._landmarks, "sqeuclidean"), self.rates[index])
 
+    def allow_single_precision(self) -> None:
+        """Let `sums` take its distances from one matrix product, if that is accurate enough."""
+        scaled = (self._landmarks - self._centre) * math.sqrt(self.rates[0])
+        norms = np.square(scaled).sum(axis=1)
+        if 0.01 < norms.max() < _LARGEST_TERM * self.rates[0] / self.rates[-1]:
+            self._products = np.vstack([2 * scaled.T, -norms, -np.ones(len(norms))]).astype("f4")
+
     def sums(self, rows: Floats, bins: Array, weights: Floats) -> Floats:
         """The kernels' weighted sums over the rows of each bin, by bandwidth, bin and landmark."""
         sums = np.zeros((len(self.rates), bins[-1] + 1, len(self._landmarks)))
-        step = max(1, _TILE_ENTRIES // len(self._landmarks))
+        if self._products is not None:
+            rows = _extended(rows, self._centre, math.sqrt(self.rates[0]))
+        weights, least = weights.astype(rows.dtype), np.array([np.finfo(rows.dtype).tiny]) ** 0.2
+        step = max(64, _TILE_ENTRIES // len(self._landmarks))
         for start in range(0, len(rows) if len(self.rates) else 0, step):
             tile = slice(start, start + step)
-            _descend(self.values(rows[tile], 0), bins[tile], weights[tile], sums)
+            if self._products is None:
+                widest = self.values(rows[tile], 0)
+            else:
+                widest = rows[tile] @ self._products
+                exponentiate(widest)
+            _descend(widest, least, bins[tile], weights[tile], sums)
         return sums
 
 
@@ -77,42 +103,70 @@ def _rates(squared: Floats) -> Floats:
     if not apart.any():
         return np.empty(0)
     finest = _FINEST / np.median(squared.min(axis=1, where=apart, initial=squared.max()))
-    # Where the scales span more than that, the coarse ones go: ranks see those as well.
+    # Where the scales span more than we take, the coarse ones go: ranks see those as well.
     widest = max(0.5 / np.quantile(squared[apart], 0.9), finest / 4 ** (_MOST_BANDWIDTHS - 0.5))
     return widest * 4.0 ** np.arange(max(1, math.ceil(math.log(finest / widest, 4))))
 
 
+@jit(fastmath={"reassoc", "contract"})
+def _extended(rows: Floats, centre: Floats, scale: float) -> Array:
+    """Centred and scaled rows, then 1 and their squared norm, kept far from overflow."""
+    out = np.ones((len(rows), len(centre) + 2), np.float32)
+    for i in range(len(rows)):
+        norm = 0.0
+        for j in range(len(centre)):
+            value = min(max((rows[i, j] - centre[j]) * scale, -1e6), 1e6)
+            out[i, j] = value
+            norm += value * value
+        out[i, -1] = norm
+    return out
+
+
 @jit(fastmath={"contract"})
-def _descend(widest: Floats, bins: Array, weights: Floats, sums: Floats) -> None:
+def _descend(widest: Array, least: Array, bins: Array, weights: Array, sums: Floats) -> None:
+    """All but ``sums`` are in the precision of ``widest``, and so is a bin's sum within a tile."""
+    partial = np.zeros((len(sums), widest.shape[1]), widest.dtype)
+    zero, floor = partial[0, 0], least[0]
     for i in range(len(widest)):
         values, weight = widest[i], weights[i]
         for index in range(len(sums)):
-            target = sums[index, bins[i]]
+            target = partial[index]
             for j in range(len(values)):
                 value = values[j]
                 target[j] += weight * value
                 # Flushed to zero before it could turn subnormal, which is slow.
-                square = value * value if value > 1e-30 else 0.0
-                values[j] = square * square
+                value = value if value > floor else zero
+                values[j] = (value * value) * (value * value)
+        if i == len(widest) - 1 or bins[i + 1] != bins[i]:
+            for index in range(len(sums)):
+                source, total = partial[index], sums[index, bins[i]]
+                for j in range(len(source)):
+                    total[j] += source[j]
+                    source[j] = zero
 
 
 @jit(fastmath={"reassoc", "contract"})
-def _pivoted_cholesky(gram: Floats, tolerance: float) -> tuple[Floats, Array]:
-    """A factor of the matrix to within ``tolerance``, and the rows that span it."""
+def _inverse_cholesky(gram: Floats, tolerance: float) -> Floats:
+    """W with WᵀGW = I, from the pivots that span the matrix G to within ``tolerance``."""
     size = len(gram)
-    factor, pivots = np.zeros((size, size)), np.empty(size, np.int64)
-    residuals = np.diag(gram).copy()
-    for rank in range(size):
+    factor, inverse = np.zeros((size, size)), np.zeros((size, size))
+    residuals, pivots = np.diag(gram).copy(), np.empty(size, np.int64)
+    rank = 0
+    while rank < size and residuals.max() > max(tolerance, 0.0):
         # The first that is nearly the largest, so that rounding seldom changes the choice.
-        pivot = np.argmax(residuals >= residuals.max() / 2)
-        if residuals[pivot] <= tolerance:
-            return factor[:, :rank], pivots[:rank]
-        pivots[rank], root = pivot, math.sqrt(residuals[pivot])
-        for i in range(size):
-            overlap = 0.0
-            for k in range(rank):
-                overlap += factor[i, k] * factor[pivot, k]
-            factor[i, rank] = (gram[pivot, i] - overlap) / root
-        for i in range(size):
-            residuals[i] -= factor[i, rank] ** 2
-    return factor, pivots
+        pivot = pivots[rank] = np.argmax(residuals >= residuals.max() / 2)
+        scale = 1 / math.sqrt(residuals[pivot])
+        column, row = factor[rank], inverse[rank]
+        column[:], row[rank] = gram[pivot] * scale, scale
+        for k in range(rank):
+            overlap, earlier_column, earlier_row = factor[k, pivot] * scale, factor[k], inverse[k]
+            for i in range(size):
+                column[i] -= overlap * earlier_column[i]
+            for i in range(k + 1):
+                row[i] -= overlap * earlier_row[i]
+        residuals -= column * column
+        rank += 1
+    whitening = np.zeros((size, rank))
+    for k in range(rank):
+        whitening[pivots[k]] = inverse[:rank, k]
+    return whitening

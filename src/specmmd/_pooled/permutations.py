@@ -5,6 +5,7 @@ is the sum of f over group g and n_g its size. Less its terms f(a)², that is th
 groups, up to scale.
 """
 
+import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,7 +19,7 @@ from specmmd._core.types import Array, Floats
 from specmmd._pooled.bins import Bins
 from specmmd._pooled.blocks import Blocks
 
-MOST_RESAMPLES = 10**8
+MOST_RESAMPLES = 10**7
 _CHUNK, _CHUNK_LABELS = 1024, 2**25
 _BLOCK_ENTRIES = 2**18
 _TILE = 128
@@ -112,12 +113,24 @@ class Resampling:
     ) -> None:
         if n_resamples > MOST_RESAMPLES:
             raise ValueError(
-                f"n_resamples={n_resamples:,} is above the limit of {MOST_RESAMPLES:,}; lower it"
+                f"n_resamples={n_resamples:,} is above the limit of {MOST_RESAMPLES:,}; "
+                "lower n_resamples"
             )
         self.scheme, self.n_resamples = scheme, n_resamples
         self._chunk = int(np.clip(_CHUNK_LABELS // len(scheme.groups), 128, _CHUNK))
         self._seed = int(rng.integers(2**63))
         self._first = scheme.draw(min(n_resamples, self._chunk - 1), rng, observed=True)
+
+    @property
+    def chunk_count(self) -> int:
+        return 1 + -(-(self.n_resamples + 1 - len(self._first)) // self._chunk)
+
+    def reaching(self, smallest_p: float | None) -> "Resampling":
+        """These labelings, and after them as many as it takes for the p-value to get that small."""
+        longer = copy.copy(self)
+        if smallest_p is not None:
+            longer.n_resamples = max(self.n_resamples, math.ceil(round(1 / smallest_p, 6)) - 1)
+        return longer
 
     def chunks(self) -> Iterator[BinLabelings]:
         """About a thousand labelings at a time. The very first is the observed one."""
@@ -148,6 +161,13 @@ class Resampling:
         """Why p ≤ 0.05 is out of reach, if it is."""
         cause = f"so few {subjects} to exchange", f"collect more {subjects}"
         return checks.too_coarse(self.scheme.partitions(), self.n_resamples, *cause)
+
+
+def check_smallest_p(smallest_p: float | None) -> float | None:
+    least = 1 / MOST_RESAMPLES
+    if smallest_p is not None and not least <= checks.positive("smallest_p", smallest_p) < 1:
+        raise ValueError(f"smallest_p must be at least {least:g} and below 1, not {smallest_p!r}")
+    return smallest_p
 
 
 def _runs(members: Array, bins: int) -> list[Array]:

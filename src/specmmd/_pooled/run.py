@@ -7,13 +7,13 @@ import numpy as np
 
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas, threads_only_if
-from specmmd._core.types import Floats
+from specmmd._core.types import Array, Floats
 from specmmd._pooled.bins import Bins, deal
 from specmmd._pooled.calibration import Calibration, calibrate
 from specmmd._pooled.design import Design
 from specmmd._pooled.families.categories import category_components
 from specmmd._pooled.families.pairs import pair_count
-from specmmd._pooled.features import fit
+from specmmd._pooled.features import Features, fit
 from specmmd._pooled.permutations import PermutationScheme, Resampling
 from specmmd._pooled.ranks import SHAPES
 from specmmd._pooled.stacked import Rows
@@ -69,8 +69,14 @@ def run(
     rng: np.random.Generator,
     *,
     categories: Callable[[Bins], Floats] | None = None,
+    fit: Callable[[Rows, Array, int, np.random.Generator], Features] = fit,
+    smallest_p: float | None = None,
 ) -> Run:
-    """``categories`` gives the sums, by bin, of further indicators that are to be tested."""
+    """``categories`` gives the sums, by bin, of further indicators that are to be tested.
+
+    With ``smallest_p`` the test goes on past ``n_resamples`` while its p-value stays small.
+    `Run.resampling` still has ``n_resamples`` labelings.
+    """
     count = default_landmarks(design) if n_landmarks is None else n_landmarks
     if checks.whole_number("n_landmarks", count, 2) > _MOST_LANDMARKS:
         raise ValueError(f"n_landmarks={count:,} is above the limit of {_MOST_LANDMARKS:,}")
@@ -80,7 +86,9 @@ def run(
         features = fit(rows, design.row_strata, count, rng)
         sums = features.sums(rows, bins)
         components = features.components(sums, resampling.scheme.blocks)
+        column_sums = sums["columns"][0] if "columns" in sums else np.empty((len(bins), 0, SHAPES))
+        del sums
         if categories:
             components += category_components(categories(bins), resampling.scheme.blocks)
-        calibration = calibrate(components, resampling)
-    return Run(bins, resampling, sums["columns"][0], calibration, count)
+        calibration = calibrate(components, features.weigh, resampling, smallest_p)
+    return Run(bins, resampling, column_sums, calibration, count)

@@ -22,7 +22,10 @@ class Rows(Protocol):
 
 
 class Stacked:
-    """Checked samples, with their rows numbered as if they had been stacked."""
+    """Checked samples, with their rows numbered as if they had been stacked.
+
+    All are read in the coarsest of their floating-point types, so that storage is no difference.
+    """
 
     def __init__(self, named: Mapping[str, Any]) -> None:
         self.sizes = samples.sizes_of(named, least=2)
@@ -38,9 +41,13 @@ class Stacked:
         self.columns: int = self._views[0].shape[1]
         extremes = [self._extremes(name, view) for name, view in views.items()]
         samples.require_moderate(views, np.concatenate(extremes))
+        types = {view.dtype for view in self._views if view.dtype.kind == "f"}
+        coarsest = min(types, key=lambda dtype: dtype.itemsize, default=np.dtype(float))
+        fits = np.abs(extremes).max() <= float(np.finfo(coarsest).max)
+        self._type = coarsest if fits and all(v.dtype.kind == "f" for v in self._views) else float
 
     def take(self, numbers: Array) -> Floats:
-        rows = np.empty((len(numbers), self.columns))
+        rows = np.empty((len(numbers), self.columns), self._type)
         # In ascending order, a file is read forwards.
         order = np.argsort(numbers)
         ascending = numbers[order]
@@ -48,7 +55,7 @@ class Stacked:
         for index in np.flatnonzero(np.diff(bounds)):
             run = slice(bounds[index], bounds[index + 1])
             rows[order[run]] = self._views[index][ascending[run] - self._starts[index]]
-        return rows
+        return rows.astype(np.float64, copy=False)
 
     def _extremes(self, name: str, view: Array) -> Floats:
         step = max(1, _BLOCK_ENTRIES // self.columns)
@@ -68,6 +75,17 @@ class Matrix:
 
     def take(self, numbers: Array) -> Floats:
         return self._values[numbers].astype(np.float64)
+
+
+class Observations:
+    """Samples for users' own kernels, whose observations may be objects of any kind."""
+
+    def __init__(self, named: Mapping[str, Any]) -> None:
+        self._values, self.sizes = samples.pool(named, numeric=False, least=2, max_rows=_MOST_ROWS)
+        self.columns = int(self._values[:1].size)
+
+    def take(self, numbers: Array) -> Array:
+        return self._values[numbers]
 
 
 class Subset:

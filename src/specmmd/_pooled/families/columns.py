@@ -6,7 +6,7 @@ import numpy as np
 
 from specmmd._core.types import Floats
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.family import Batch, Components, Reference, Statistic, each
+from specmmd._pooled.family import Batch, Components, RankedReference, Statistic, each
 from specmmd._pooled.ranks import SHAPES
 
 _CHUNK = 128
@@ -15,8 +15,8 @@ _CHUNK = 128
 class Columns:
     """Each column's normal score, its square and some cosines of its rank."""
 
-    def __init__(self, reference: Reference) -> None:
-        self._ranks = reference.ranks
+    def __init__(self, reference: RankedReference) -> None:
+        self._ranks = reference.ranking
 
     def sums(self, batch: Batch) -> list[Floats]:
         sums = np.zeros((batch.bin_count, batch.ranks.shape[1], SHAPES))

@@ -1,15 +1,26 @@
 """The correlation of pairs of columns."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from specmmd._core.types import Floats
+from specmmd._core.execution import jit
+from specmmd._core.types import Array, Floats
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.family import Batch, Components, Statistic, each
+from specmmd._pooled.family import (
+    Batch,
+    Components,
+    RankedReference,
+    Statistic,
+    each,
+    leading,
+)
 from specmmd._pooled.ranks import add_products
 
-_MOST_COLUMNS = 128
+MOST_COLUMNS, MOST_SCREENED = 128, 4096
+# Rows × columns², in the search for correlated pairs.
+_MOST_WORK = 2**32
 _CHUNK = 256
 
 
@@ -32,5 +43,57 @@ class Pairs:
             )
 
 
+class ClearestPairs:
+    """Where the pairs are too many, those that are most correlated in the pooled rows.
+
+    That takes no labels, and a correlation in one group only leaves half of itself in the pool.
+    """
+
+    def __init__(self, reference: RankedReference) -> None:
+        scores = reference.scores[: _MOST_WORK // reference.scores.shape[1] ** 2]
+        self._centre = scores.mean(axis=0)
+        centred = (scores - self._centre).astype(np.float32)
+        centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-6)
+        # Each column's closest partner, so that one large module cannot take every place.
+        partners, strengths = [], []
+        for left in range(0, len(self._centre), _CHUNK):
+            correlations = np.abs(centred[:, left : left + _CHUNK].T @ centred)
+            np.fill_diagonal(correlations[:, left:], -1)
+            partners.append(correlations.argmax(axis=1))
+            strengths.append(correlations.max(axis=1))
+        order = np.argsort(-np.concatenate(strengths), kind="stable")
+        pairs = np.sort([order, np.concatenate(partners)[order]], axis=0)
+        firsts = np.unique(pairs, axis=1, return_index=True)[1]
+        self._pairs = pairs.take(np.sort(firsts)[:_CHUNK], axis=1)
+
+    def sums(self, batch: Batch) -> list[Floats]:
+        sums = np.zeros((batch.bin_count, self._pairs.shape[1]))
+        _add_pairs(batch.scores, self._centre, self._pairs, batch.bins, batch.weights, sums)
+        return [sums]
+
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+        features = blocks.standardised(sums[0])
+        count = features.shape[1]
+        yield Components(
+            features,
+            {Statistic("correlation of all pairs"): np.ones(count)},
+            {
+                Statistic("correlation of one pair", rank=k): partial(leading, k)
+                for k in (16, count)
+            },
+        )
+
+
 def pair_count(columns: int) -> int:
-    return columns * (columns - 1) // 2 if columns <= _MOST_COLUMNS else 0
+    return columns * (columns - 1) // 2 if columns <= MOST_COLUMNS else 0
+
+
+@jit(fastmath={"contract"})
+def _add_pairs(
+    scores: Floats, centre: Floats, pairs: Array, bins: Array, weights: Floats, sums: Floats
+) -> None:
+    for i in range(len(scores)):
+        row, target = scores[i], sums[bins[i]]
+        for k in range(len(target)):
+            first, second = pairs[0, k], pairs[1, k]
+            target[k] += weights[i] * (row[first] - centre[first]) * (row[second] - centre[second])

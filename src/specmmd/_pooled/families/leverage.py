@@ -1,0 +1,59 @@
+"""How unusual a row is, given all the others.
+
+Among many columns, a change of covariance is spread over too many products to be seen in any of
+them. But it makes one group's rows more typical of the pooled rows than the other's.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from specmmd._core.types import Array, Floats
+from specmmd._pooled.blocks import Blocks
+from specmmd._pooled.family import Batch, Components, RankedReference, Statistic
+from specmmd._pooled.ranks import Ranks
+
+# The ridges, as multiples of the mean eigenvalue.
+_RIDGES = np.array([0.03, 0.3, 3])
+
+
+class Leverage:
+    """The normal score of a row's ridge leverage, which is a regularized Mahalanobis distance.
+
+    A row that the axes were fitted on is scored as if it had been left out, so all are alike.
+    """
+
+    def __init__(self, reference: RankedReference) -> None:
+        self._axes = axes = reference.axes
+        self._ridges = _RIDGES * (axes.eigenvalues.mean() if len(axes.eigenvalues) else 1)
+        self._multipliers = np.random.default_rng(0).integers(2**62, size=len(axes.centre))
+        self._fitted = np.sort(self._keys(reference.ranks[: axes.rows]))
+        self._ranks = Ranks(self._leverages(reference.scores, reference.ranks))
+
+    def sums(self, batch: Batch) -> list[Floats]:
+        places = self._ranks.of(self._leverages(batch.scores, batch.ranks))
+        return [batch.summed(self._ranks.normal_scores(places))]
+
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+        features = blocks.standardised(sums[0])
+        yield Components(
+            features,
+            {Statistic("leverage", rank=k): row for k, row in enumerate(np.eye(len(_RIDGES)))},
+        )
+
+    def _leverages(self, scores: Floats, ranks: Array) -> Floats:
+        axes, centred = self._axes, scores - self._axes.centre
+        along = centred @ axes.directions
+        along *= along
+        across = np.einsum("ij,ij->i", centred, centred) - along.sum(axis=1)
+        distances = along @ (1 / (axes.eigenvalues[:, None] + self._ridges))
+        leverages = (1 + distances + across[:, None] / self._ridges) / axes.rows
+        keys = self._keys(ranks)
+        fitted = self._fitted.take(np.searchsorted(self._fitted, keys), mode="clip") == keys
+        leverages[fitted] /= np.maximum(1 - leverages[fitted], 1e-12)
+        # Rounded, so that equal rows tie.
+        return leverages.astype(np.float32).astype(float)
+
+    def _keys(self, ranks: Array) -> Array:
+        """A hash of each row's ranks."""
+        return np.asarray(ranks @ self._multipliers)

@@ -1,0 +1,80 @@
+"""Calibration in chunks of labelings, and the sequential rule for small p-values."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from specmmd import Gaussian, pooled_test
+from specmmd._pooled import permutations
+from specmmd._pooled.bins import deal
+from specmmd._pooled.calibration import _ENOUGH, calibrate
+from specmmd._pooled.design import Design
+from specmmd._pooled.family import Components, Statistic, each
+from specmmd._pooled.permutations import PermutationScheme, Resampling
+
+from support import binomial_range
+
+X, Y = np.random.default_rng(0).normal(size=(2, 30, 2))
+QUICK = {"kernel": Gaussian(2.0), "n_landmarks": 8, "rng": 0}
+
+
+def null_pvalue(scheme, rng, n_resamples, smallest_p=None):
+    features = scheme.blocks.standardised(rng.exponential(size=(len(scheme.groups), 3)))
+    parts = [Components(features, {Statistic("sum"): np.ones(3)}, {Statistic("peak"): each})]
+    resampling = Resampling(scheme, n_resamples, rng)
+    return calibrate(parts, lambda _: np.array([0.5, 0.5]), resampling, smallest_p).pvalue
+
+
+@pytest.mark.parametrize(("n_resamples", "smallest_p"), [(199, None), (19, 0.001)])
+def test_level_with_a_pilot_and_with_early_stopping(monkeypatch, n_resamples, smallest_p):
+    monkeypatch.setattr(permutations, "_CHUNK", 128)
+    rng, trials = np.random.default_rng(0), 1500
+    scheme = PermutationScheme(deal(Design.of([14, 11]), 100, rng))
+    pvalues = np.array([null_pvalue(scheme, rng, n_resamples, smallest_p) for _ in range(trials)])
+    for level in (0.5, 0.05, 0.01, smallest_p or 0.005):
+        low, high = binomial_range(trials, level)
+        assert low <= np.sum(pvalues <= level) <= high
+
+
+def test_every_pass_sees_the_same_labelings():
+    rng = np.random.default_rng(0)
+    resampling = Resampling(PermutationScheme(deal(Design.of([20, 30]), 100, rng)), 2500, rng)
+    first, second = (np.vstack([one.members for one in resampling.chunks()]) for _ in range(2))
+    np.testing.assert_array_equal(first, second)
+    assert len(np.unique(first, axis=0)) == 2501
+
+
+def test_the_sequential_rule_stops_where_enough_have_reached_the_statistic():
+    fixed = pooled_test(X, Y + 0.7, n_resamples=99_999, **QUICK)
+    stop = np.flatnonzero(fixed.null_distribution >= fixed.statistic - 1e-5)[_ENOUGH - 1] + 1
+    assert stop > 1023
+    early = pooled_test(X, Y + 0.7, n_resamples=1023, smallest_p=1e-7, **QUICK)
+    assert early.pvalue == _ENOUGH / stop
+    assert f"continued to {stop:,} resamples" in early.method
+    np.testing.assert_array_equal(early.null_distribution, fixed.null_distribution[:1023])
+
+
+def test_a_clear_difference_reaches_the_smallest_p_and_a_null_stops_at_once():
+    assert pooled_test(X, Y + 3, smallest_p=1e-5, **QUICK).pvalue == 1e-5
+    null = pooled_test(X, Y, smallest_p=1e-7, **QUICK)
+    assert null.pvalue > 0.05
+    assert "continued" not in null.method
+
+
+@pytest.mark.parametrize("value", [0, 1e-8, 1, "small", float("nan")])
+def test_smallest_p_has_limits(value):
+    with pytest.raises(ValueError, match="smallest_p must be"):
+        pooled_test(X, Y, smallest_p=value)
+
+
+def test_memory_does_not_grow_with_the_resamples():
+    def peak(**options):
+        tracemalloc.start()
+        pooled_test(X, Y + 3, n_landmarks=8, rng=0, **options)
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    peak()
+    assert max(peak(n_resamples=12_000), peak(smallest_p=1e-4)) < 1.3 * peak(n_resamples=2999)
