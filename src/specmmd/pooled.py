@@ -16,7 +16,7 @@ from specmmd._pooled.design import Design
 from specmmd._pooled.family import Statistic
 from specmmd._pooled.features import fit, fit_kernels
 from specmmd._pooled.permutations import check_smallest_p
-from specmmd._pooled.run import Run, run
+from specmmd._pooled.run import Run, default_landmarks, run
 from specmmd._pooled.stacked import Observations, Stacked
 from specmmd._selection import KernelChoice, Selection
 from specmmd.kernels import Gaussian
@@ -70,7 +70,7 @@ def pooled_test(
         keep to the first B permutations.
     n_landmarks
         The rank of the kernels' approximation. More resolve finer structure, and fewer are
-        quicker. By default 128, rising to 512 at a million rows.
+        quicker. By default 128, rising to 512 at a million rows, or to 256 with ``kernel``.
     rng
         A seed or a NumPy ``Generator``.
 
@@ -121,6 +121,9 @@ def pooled_test(
         message = f"sample {number + 1} shares no stratum with another, so it takes no part"
         warnings.warn(message, stacklevel=2)
     learn = fit if selection is None else partial(fit_kernels, partial(_kernels, selection))
+    if selection is not None and n_landmarks is None:
+        # The default needs its many landmarks for its narrowest kernels.
+        n_landmarks = max(128, default_landmarks(design) // 2)
     done = run(rows, design, count, n_landmarks, generator, fit=learn, smallest_p=smallest_p)
     resampling = done.resampling.reaching(smallest_p)
     if complaint := resampling.too_coarse("rows" if clusters is None else "clusters"):
