@@ -14,7 +14,7 @@ RUN := $(VENV)/bin/python -m
 extras = $(addprefix $(VENV)/.installed-,$(1))
 endif
 
-.PHONY: figures test lint report verify notebooks reference benchmark lab
+.PHONY: figures test lint report verify notebooks book reference benchmark lab
 
 # torchvision is large, and is needed only to download MNIST.
 download = $(if $(wildcard data/MNIST/raw/*-ubyte*)$(findstring mnist_,$(SET)),,mnist)
@@ -32,6 +32,7 @@ lint: $(call extras,workflow dev)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN:-m=-c) 'from importlinter.cli import lint_imports_command as check; check()'
 
 report: $(call extras,workflow)
 	$(RUN) specmmd.experiments report $(RESULTS) results/report.html
@@ -42,6 +43,11 @@ verify: $(call extras,workflow)
 
 notebooks: $(call extras,workflow)
 	$(RUN) specmmd.experiments notebooks notebooks $(ONLY) $(if $(CHECK),--check)
+
+book: $(call extras,workflow book)
+	$(RUN) sphinx --quiet --fail-on-warning --keep-going --fresh-env --conf-dir docs/book \
+		--doctree-dir results/.doctrees . results/book
+	@echo "The book is results/book/index.html"
 
 reference: $(call extras,workflow)
 	$(RUN) specmmd.experiments publish results/paper results/reference

@@ -2,13 +2,14 @@ import pytest
 
 from specmmd.experiments import Results
 from specmmd.experiments.__main__ import main
-from specmmd.experiments._runner.results import to_csv
+from specmmd.experiments._analysis.export import to_csv
+from specmmd.experiments._runner import simulate
 from specmmd.experiments._runner.settings import Settings
 from specmmd.experiments._runner.store import write_settings
 
 
 @pytest.fixture
-def run(tmp_path):
+def workflow(tmp_path):
     """Run a small experiment by the workflow's own commands, with some settings changed."""
 
     def run(methods=({"name": "energy"},), repetitions=4, **settings):
@@ -29,3 +30,16 @@ def run(tmp_path):
         return results
 
     return run
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """Every (method, repetition) that gets simulated."""
+    log, original = [], simulate.run_repetition
+
+    def spy(seed, problem, repetition, methods):
+        log.extend((method.name, repetition) for method in methods)
+        return original(seed, problem, repetition, methods)
+
+    monkeypatch.setattr(simulate, "run_repetition", spy)
+    return log

@@ -4,21 +4,21 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.interpolate import CubicSpline
-
-from specmmd import Gaussian, spectral_statistic
-from specmmd._core.labelings import Labelings
-from specmmd.experiments.extension import approximations, synthetic
-from specmmd.experiments.methods.pooled import BoostedTrees
-from specmmd.experiments.studies.extension_rates import FAILURE, FeatureBoundary
-from specmmd.experiments.problems.real_tables import RealTable
 from specmmd.experiments.extension.variants import (
     KernelFamily,
     Unsplit,
     continuous_maximum,
     convex_maximum,
 )
-from specmmd.experiments.problems import GaussianShift
+
+from specmmd import Gaussian, spectral_statistic
+from specmmd._core.labelings import Labelings
 from specmmd.experiments._runner.simulate import run_repetition
+from specmmd.experiments.extension import approximations, synthetic
+from specmmd.experiments.methods.pooled import BoostedTrees
+from specmmd.experiments.problems import GaussianShift
+from specmmd.experiments.problems.real_tables import RealTable
+from specmmd.experiments.studies.extension_rates import FAILURE, FeatureBoundary
 from specmmd.theory import Circle
 
 from support import binomial_range

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from specmmd.experiments.problems.files import Files
 from specmmd.experiments._runner.results import to_csv
+from specmmd.experiments.problems.files import Files
 
 ROWS = np.arange(20).reshape(10, 2) + 0.25
 CLEAN = "age,größe\n" + "".join(f"{a},{b}\n" for a, b in ROWS)

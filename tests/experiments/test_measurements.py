@@ -1,6 +1,7 @@
 """Experiments made of measurements: storing, resuming, tables and verification."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from scipy import stats
 
 from specmmd.experiments import Measurement, Results
 from specmmd.experiments.__main__ import main
-from specmmd.experiments._runner.results import to_csv
+from specmmd.experiments._analysis.export import to_csv
 from specmmd.experiments._runner.settings import Experiment, Settings, validate
 from specmmd.experiments._runner.store import write_settings
 from specmmd.experiments._runner.verify import verify
@@ -73,3 +74,13 @@ def test_an_experiment_is_of_one_kind(keys):
     entries = {key: [{"name": "any"}] for key in keys}
     with pytest.raises(ValueError, match="problems and methods"):
         validate(Experiment, {"title": "Mixed", "repetitions": 1, **entries}, "mixed")
+
+
+def test_a_quantitys_name_and_its_parts_lead_to_each_other():
+    class Labelled(Draw):
+        labels: ClassVar = {"power": "power of {of} at k = {at}", "size": "log10 size (ν) at {at}"}
+
+    unit = Labelled(centre=0)
+    assert unit._parse(unit.quantity("power", of="fixed 2", at=1e-8)) == ("power", "fixed 2", 1e-8)
+    assert unit._parse(unit.quantity("size", at=3)) == ("size", None, 3)
+    assert unit._parse("value") == ("value", None, None)

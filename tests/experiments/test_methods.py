@@ -7,9 +7,13 @@ from scipy.spatial.distance import pdist
 import specmmd
 from specmmd._core.decisions import Statistics
 from specmmd._core.labelings import shuffle_and_label
-from specmmd.experiments.methods.baselines import MmdAggPowers, bandwidth_weights, median_difference
-from specmmd.experiments.problems import GaussianShift
+from specmmd.experiments.methods.mmdagg_powers import (
+    MmdAggPowers,
+    bandwidth_weights,
+    median_difference,
+)
 from specmmd.experiments.methods.spectral import Spectral, as_published
+from specmmd.experiments.problems.shifts import GaussianShift
 from specmmd.experiments.units import Trial, stream
 
 import naive
@@ -29,18 +33,18 @@ def test_shared_pass_gives_each_variant_the_librarys_own_answer():
         Spectral(split_size=8),
         Spectral(split_size=8, bandwidth=1, resamples=999, regularizer="tikhonov"),
         Spectral(split_size=8, bandwidth=3, relative=False, kernel="laplace"),
-        Spectral(split_size=5, bandwidth=0.5),
+        Spectral(split_size=5, bandwidth=0.5, lambdas=[0.01, 1], min_p=True),
     ]
     options = [
         {},
         {"bandwidth_factors": 1, "regularizer": "tikhonov"},
         {"kernel": specmmd.Laplace(3)},
-        {"bandwidth_factors": 0.5},
+        {"bandwidth_factors": 0.5, "lambdas": [0.01, 1]},
     ]
     trial = Trial(1, PROBLEM, 0, variants)
     for variant, extra in zip(variants, options, strict=True):
         extra |= {"split_size": variant.split_size, "n_resamples": variant.resamples}
-        for rule in ("fuse", "bonferroni"):
+        for rule in ["fuse", "bonferroni", *["min-p"] * bool(variant.min_p)]:
             rng = trial.stream("spectral")
             expected = specmmd.spectral_test(trial.x, trial.y, combine=rule, rng=rng, **extra)
             assert variant.pvalues(trial)[rule] == expected.pvalue

@@ -1,5 +1,6 @@
 """Each sampler against its density or its moments."""
 
+import gzip
 import os
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from specmmd.experiments import mnist, problems
+from specmmd.experiments.problems import mnist, shifts, spheres
+from specmmd.experiments.problems.perturbed_uniform import PerturbedUniform
+from specmmd.experiments.units import Trial
 
 from support import ROOT, binomial_range
 
@@ -27,7 +30,7 @@ def bump(t):
 
 @pytest.mark.parametrize(("dimension", "constant", "p"), [(1, 2.7, 1), (1, 2.7, 4), (2, 7.3, 2)])
 def test_perturbed_uniform_follows_its_density(dimension, constant, p):
-    x, y = draw(problems.PerturbedUniform, dimension=dimension, perturbations=p)
+    x, y = draw(PerturbedUniform, dimension=dimension, perturbations=p)
     signs = np.random.default_rng(0).choice([-1, 1], (p,) * dimension)
     bins = 8 * p
     points = (np.arange(bins * 50) + 0.5) / (bins * 50)
@@ -40,7 +43,7 @@ def test_perturbed_uniform_follows_its_density(dimension, constant, p):
 
 
 def test_flawed_samplers_have_their_flaws():
-    settings = {"problem": problems.PerturbedUniform, "dimension": 1, "perturbations": 4}
+    settings = {"problem": PerturbedUniform, "dimension": 1, "perturbations": 4}
     assert not np.isin(*draw(**settings)).any()
     x, y = draw(**settings, flaw="shared-stream")
     # Every other number of the stream is a proposal, accepted with the mean density over the peak.
@@ -54,9 +57,9 @@ def test_flawed_samplers_have_their_flaws():
 @pytest.mark.parametrize(
     ("problem", "settings", "first", "second"),
     [
-        (problems.GaussianShift, {"shift": 0.3}, stats.norm(), stats.norm(0.3)),
-        (problems.GaussianScale, {"scale": 1.5}, stats.norm(), stats.norm(0, 1.5)),
-        (problems.CauchyShift, {"shift": 0.3}, stats.cauchy(), stats.cauchy(0.3)),
+        (shifts.GaussianShift, {"shift": 0.3}, stats.norm(), stats.norm(0.3)),
+        (shifts.GaussianScale, {"scale": 1.5}, stats.norm(), stats.norm(0, 1.5)),
+        (shifts.CauchyShift, {"shift": 0.3}, stats.cauchy(), stats.cauchy(0.3)),
     ],
 )
 def test_independent_coordinates(problem, settings, first, second):
@@ -67,7 +70,7 @@ def test_independent_coordinates(problem, settings, first, second):
 
 @pytest.mark.parametrize(("dimension", "concentration"), [(3, 8), (10, 1), (100, 8)])
 def test_von_mises_fisher(dimension, concentration):
-    x, y = draw(problems.VonMisesFisher, dimension=dimension, concentration=concentration)
+    x, y = draw(spheres.VonMisesFisher, dimension=dimension, concentration=concentration)
     axis = np.ones(dimension) / np.sqrt(dimension)
     peer = stats.vonmises_fisher(axis, concentration).rvs(SIZE, random_state=1)
     np.testing.assert_allclose(np.linalg.norm(np.vstack([x, y]), axis=1), 1)
@@ -78,7 +81,7 @@ def test_von_mises_fisher(dimension, concentration):
 
 @pytest.mark.parametrize(("d", "concentration"), [(10, 8), (20, 6)])
 def test_watson_mixture_has_its_second_moments(d, concentration):
-    _, y = draw(problems.WatsonMixture, dimension=d, concentration=concentration)
+    _, y = draw(spheres.WatsonMixture, dimension=d, concentration=concentration)
     along = special.hyp1f1(1.5, d / 2 + 1, concentration) / special.hyp1f1(
         0.5, d / 2, concentration
     )
@@ -103,10 +106,37 @@ def test_mnist_subsets():
         assert {digit_of[bytes(row)] for row in y} == set(range(10)) - absent
 
 
-def test_all_of_mnist_through_torchvision():
+def test_all_of_mnist():
     folder = Path(os.environ.get("MNIST", ROOT / "data"))
     if reason := mnist.Mnist(size=4, subset=1, source="torchvision", folder=folder).missing():
         pytest.skip(reason)
     images, digits = mnist._load("torchvision", folder)
     assert images.shape == (70_000, 49)
     assert np.sum(digits == 1) == 7877
+
+
+@pytest.mark.parametrize("suffix", ["", ".gz"])
+def test_mnist_files_are_read_packed_or_not(tmp_path, suffix):
+    (raw := tmp_path / "MNIST" / "raw").mkdir(parents=True)
+    for part, digit in [("train", 3), ("t10k", 7)]:
+        for name, content in [
+            ("images-idx3", bytes(16) + bytes([51] * 784)),
+            ("labels-idx1", bytes(8) + bytes([digit])),
+        ]:
+            (raw / f"{part}-{name}-ubyte{suffix}").write_bytes(
+                gzip.compress(content) if suffix else content
+            )
+    images, digits = mnist._load("torchvision", tmp_path)
+    np.testing.assert_allclose(images, np.full((2, 49), 0.2))
+    assert digits.tolist() == [3, 7]
+
+
+def test_a_paired_sampler_shares_the_correct_ones_random_numbers():
+    settings = {"size": 200, "dimension": 1, "perturbations": 3}
+    correct, flawed, unpaired = (
+        Trial(1, PerturbedUniform(**settings, **more), 0, [])
+        for more in ({}, {"flaw": "shared-stream", "paired": True}, {"flaw": "shared-stream"})
+    )
+    np.testing.assert_array_equal(flawed.y, correct.y)
+    assert np.isin(flawed.x, flawed.y).any()
+    assert not np.isin(correct.y, [correct.x, unpaired.y]).any()

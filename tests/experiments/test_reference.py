@@ -3,11 +3,9 @@
 import re
 from urllib.parse import unquote
 
-import pandas as pd
-
 from specmmd.experiments import Results, claims_table
-from specmmd.experiments._runner.plan import Plan
-from specmmd.experiments._analysis.report import write_report
+from specmmd.experiments._runner.report import write_report
+from specmmd.experiments._runner.results import read_checks
 from specmmd.experiments._runner.settings import load_settings
 
 from support import ROOT
@@ -20,34 +18,23 @@ def test_the_reference_is_the_paper_preset():
     current = load_settings(ROOT / "config", {"preset": "paper", "large_share": stored.large_share})
     assert stored.full_size
     assert stored.seed == current.seed
-    assert Plan(stored).experiments == Plan(current).experiments
-    assert Plan(stored).measurements == Plan(current).measurements
+    assert stored.experiments == current.experiments
 
 
-def test_every_claim_is_evaluated_once():
-    claims = pd.read_csv(REFERENCE / "claims.csv")
-    assert claims["estimate"].notna().all()
-    assert not claims.duplicated(["experiment", "claim"]).any()
-
-
-def test_claims_survive_a_new_method_or_say_why_not(monkeypatch):
+def test_every_claim_has_a_place_and_every_check_a_claim():
     results = Results(REFERENCE)
-    before, outcomes = claims_table(results, "watson"), results.outcomes("watson")
-    spectral = outcomes[outcomes["method"] == "spectral"]
-    wider = pd.concat([outcomes, spectral.assign(kernel="laplace")])
-    monkeypatch.setattr(results, "outcomes", lambda name: wider)
-    pd.testing.assert_frame_equal(claims_table(results, "watson"), before)
-    monkeypatch.setattr(results, "outcomes", lambda name: spectral)
-    verdicts = claims_table(results, "watson")["verdict"]
-    assert len(verdicts) == len(before)
-    assert verdicts.str.startswith("not evaluated: the experiment lacks").all()
+    claims, checks = claims_table(results), read_checks(results)
+    assert claims["id"].is_unique
+    assert claims["place"].all()
+    assert set(checks["id"]) == set(claims["id"])
+    assert checks["estimate"].notna().all()
 
 
-def test_report_is_self_contained_and_starts_with_the_claims(tmp_path):
+def test_report_is_self_contained_and_starts_with_the_figure(tmp_path):
     write_report(REFERENCE, tmp_path / "report.html", ROOT / "notebooks")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert page.index("partly guessed settings") < page.index("<table") < page.index("<img")
+    assert page.index("<img") < page.index("In a fair comparison") < page.index('id="claims"')
     sources = re.findall(r'src="(.{5})', page)
-    assert sources == ["data:"] * len(Results(REFERENCE).names)
+    assert sources == ["data:"] * (1 + len(Results(REFERENCE).names))
     for link in re.findall(r'<a href="([^"]+)', page):
         assert f'id="{link[1:]}"' in page if link[0] == "#" else (tmp_path / unquote(link)).exists()

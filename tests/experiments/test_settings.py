@@ -19,6 +19,8 @@ def watson(**changes):
     ("overrides", "message"),
     [
         ({"sead": 1}, "sead: no such setting .did you mean 'seed'"),
+        ({"results": ROOT / "results" / "reference"}, "never written"),
+        (watson(methods=[{"name": "ks", "repetitions": 0}]), "methods.0.repetitions"),
         ({"seed": -1}, "seed: .*not -1"),
         ({"share": 0}, "share: .*greater than 0"),
         ({"preset": "papre"}, "preset: 'papre' is unknown .did you mean 'paper'"),
@@ -54,20 +56,39 @@ def test_bad_settings_name_their_key(overrides, message):
         plan(**overrides)
 
 
+def test_a_method_is_added_without_repeating_the_list():
+    before, after = (
+        plan(**watson(**more)).cells["watson"][0].wanted
+        for more in ({}, {"more_methods": [{"name": "mmd"}]})
+    )
+    assert [method.name for method in after] == [*(method.name for method in before), "mmd"]
+
+
+def test_a_setting_is_changed_in_every_unit_that_has_it():
+    (cell, *_) = plan(only="watson", split_size=7, resamples=99, repetitions=3).cells["watson"]
+    assert set(cell.wanted.values()) == {3}
+    assert {method.resamples for method in cell.wanted} == {99}
+    spectral, *_ = cell.wanted
+    assert (spectral.split_size, spectral.as_published_resamples) == (7, 99)
+
+
 def test_numbers_that_yaml_reads_as_text():
     method = {"name": "spectral", "bandwidth": "1e-6"}
-    (method,) = plan(**watson(methods=[method])).experiments["watson"][0].wanted
+    (method,) = plan(**watson(methods=[method])).cells["watson"][0].wanted
     assert method.bandwidth == 1e-6
 
 
 def test_paper_preset_is_full_size_and_alone_gives_verdicts():
     paper = plan(preset="paper")
     paper.require_notebooks(ROOT / "notebooks")
-    for name, cells in paper.experiments.items():
-        least = 500 if name.startswith("figure") else 2000 if name == "level-audit" else 200
-        assert all(count >= least for cell in cells for count in cell.wanted.values())
-    assert min(series.count for series in paper.measurements["pooled-level"]) >= 2000
-    assert min(min(cell.wanted.values()) for cell in paper.experiments["pooled-power"]) >= 1000
+    for name, least in [
+        ("figure-1a", 500),
+        ("figure-1b", 500),
+        ("level-audit", 2000),
+        ("pooled-level", 2000),
+        ("scripts-mnist", 200),
+    ]:
+        assert all(count >= least for cell in paper.cells[name] for count in cell.wanted.values())
     for overrides, full_size in [
         ({"preset": "paper"}, True),
         ({"preset": "paper", "large_share": 0.4}, True),
@@ -80,16 +101,18 @@ def test_paper_preset_is_full_size_and_alone_gives_verdicts():
 
 
 @pytest.mark.parametrize("setting", ["gaps", "family"])
-def test_a_level_must_be_a_numeric_setting(setting, monkeypatch):
+def test_a_difficulty_must_be_a_numeric_setting(setting, monkeypatch):
     monkeypatch.setattr(Problem, "registry", dict(Problem.registry))
 
     class Own(Problem):
         name = "own"
-        level = setting
+        difficulty = setting
         family: str = "t"
 
         def sample(self, rng):
             return rng.random((2, self.size))
 
-    with pytest.raises(ValueError, match=f"problems.0: level = '{setting}' must name a numeric"):
+    with pytest.raises(
+        ValueError, match=f"problems.0: the difficulty, '{setting}', must name a numeric"
+    ):
         plan(**watson(problems=[{"name": "own", "size": 100}]))

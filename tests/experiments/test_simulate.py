@@ -3,8 +3,10 @@ import os
 import pytest
 
 from specmmd._files import write_atomically
-from specmmd.experiments import simulate
-from specmmd.experiments._runner.store import read_record
+from specmmd.experiments._runner import simulate
+from specmmd.experiments._runner.store import Stored, read_record
+from specmmd.experiments.methods.baselines import Energy
+from specmmd.experiments.problems.shifts import GaussianShift
 
 METHODS = [{"name": "energy"}, {"name": "spectral", "split_size": 4, "bandwidth": 1}]
 
@@ -13,46 +15,35 @@ def stored(results):
     return [read_record(path)["pvalues"] for path in sorted(results.folder.glob("outcomes/*.gz"))]
 
 
-@pytest.fixture
-def computed(monkeypatch):
-    """Every (method, repetition) that gets simulated."""
-    log, original = [], simulate.run_repetition
-
-    def spy(seed, problem, repetition, methods):
-        log.extend((method.name, repetition) for method in methods)
-        return original(seed, problem, repetition, methods)
-
-    monkeypatch.setattr(simulate, "run_repetition", spy)
-    return log
-
-
-def test_only_new_work_is_done_and_the_route_does_not_matter(run, computed, tmp_path):
-    run(METHODS[:1], repetitions=2)
+def test_only_new_work_is_done_and_the_route_does_not_matter(workflow, computed, tmp_path):
+    workflow(METHODS[:1], repetitions=2)
     computed.clear()
-    stepwise = run(METHODS, repetitions=3)
+    stepwise = workflow(METHODS, repetitions=3)
     assert sorted(computed) == sorted(2 * [("energy", 2), *(("spectral", r) for r in range(3))])
-    assert stored(stepwise) == stored(run(METHODS[::-1], repetitions=3, results=tmp_path / "once"))
+    assert stored(stepwise) == stored(
+        workflow(METHODS[::-1], repetitions=3, results=tmp_path / "once")
+    )
     computed.clear()
-    assert set(run(METHODS, repetitions=2).table("small")["repetitions"]) == {2}
+    assert set(workflow(METHODS, repetitions=2).table("small")["repetitions"]) == {2}
     assert not computed
 
 
-def test_a_run_goes_on_from_another_folder(run, computed, tmp_path):
-    run(results=tmp_path / "earlier")
+def test_a_run_goes_on_from_another_folder(workflow, computed, tmp_path):
+    workflow(results=tmp_path / "earlier")
     computed.clear()
-    run(repetitions=5, start_from=tmp_path / "earlier")
+    workflow(repetitions=5, start_from=tmp_path / "earlier")
     assert computed == [("energy", 4)] * 2
 
 
-def test_another_seed_reuses_nothing(run, computed):
-    run()
-    first, second, third, fourth = stored(run(seed=2))
+def test_another_seed_reuses_nothing(workflow, computed):
+    workflow()
+    first, second, third, fourth = stored(workflow(seed=2))
     assert len(computed) == 16
     assert first != second
     assert third != fourth
 
 
-def test_an_interrupted_run_resumes(run, computed, monkeypatch, tmp_path):
+def test_an_interrupted_run_resumes(workflow, computed, monkeypatch, tmp_path):
     monkeypatch.setattr(simulate, "_SECONDS_BETWEEN_SAVES", -1)
     working = simulate.run_repetition
 
@@ -63,11 +54,11 @@ def test_an_interrupted_run_resumes(run, computed, monkeypatch, tmp_path):
 
     monkeypatch.setattr(simulate, "run_repetition", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        run()
+        workflow()
     monkeypatch.setattr(simulate, "run_repetition", working)
-    resumed = run()
+    resumed = workflow()
     assert len(computed) == 8
-    assert stored(resumed) == stored(run(results=tmp_path / "unbroken"))
+    assert stored(resumed) == stored(workflow(results=tmp_path / "unbroken"))
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
@@ -82,9 +73,18 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
-def test_damaged_outcomes_are_named(run, capsys):
-    path = next(run().folder.glob("outcomes/*.gz"))
+def test_damaged_outcomes_are_named(workflow, capsys):
+    path = next(workflow().folder.glob("outcomes/*.gz"))
     path.write_bytes(path.read_bytes()[:50])
     with pytest.raises(SystemExit):
-        run()
+        workflow()
     assert f"{path} is damaged" in capsys.readouterr().err
+
+
+def test_two_writers_of_one_cell_keep_each_others_outcomes(tmp_path):
+    problem, methods = GaussianShift(size=9, dimension=1, shift=0), [Energy(), Energy(resamples=9)]
+    writers = [Stored(tmp_path, 1, problem) for _ in methods]
+    for writer, method in zip(writers, methods, strict=True):
+        writer.append(method, {"single": 0.5})
+        writer.save()
+    assert list(map(Stored(tmp_path, 1, problem).count, methods)) == [1, 1]

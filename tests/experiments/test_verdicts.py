@@ -1,19 +1,23 @@
-from functools import partial
+import math
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from specmmd.experiments._analysis.estimates import across, independent, magnitude, paired, wilson
-from specmmd.experiments._analysis.claims import NEGLIGIBLE, POSITIVE, Claim
+from specmmd.experiments import Check, Claim, Estimate, Results, gain, select
+from specmmd.experiments._analysis.claims import DEPENDS, evaluate, verdicts
 
-from support import binomial_range
+from support import ROOT, binomial_range
+
+NEGLIGIBLE, POSITIVE = (-0.1, 0.1), (0, math.inf)
 
 
 @pytest.mark.parametrize("count", [0, 3, 250, 500])
 def test_wilson_agrees_with_scipy(count):
     expected = stats.binomtest(count, 500).proportion_ci(0.99, "wilson")
-    assert wilson(count / 500, 500, 0.01)[1:] == pytest.approx(tuple(expected), abs=1e-12)
+    assert Estimate.binomial(count / 500, 500)(0.01)[1:] == pytest.approx(
+        tuple(expected), abs=1e-12
+    )
 
 
 def test_intervals_cover():
@@ -22,41 +26,77 @@ def test_intervals_cover():
     for _ in range(1000):
         draws, others = rng.random((2, 200))
         a, b, c = draws < 0.5, draws < 0.4, others < 0.4
-        rates = [partial(wilson, sample.mean(), 200) for sample in (a, c)]
-        estimates = [paired(a, b), independent(*rates), magnitude(paired(c, a))]
-        estimates.append(across(max, estimates[:2]))
-        covered += [one(0.05).low <= 0.1 <= one(0.05).high for one in estimates]
+        estimates = [Estimate.paired(a, b), Estimate.mean(a) - Estimate.mean(c)]
+        estimates += [abs(Estimate.paired(c, a)), Estimate.across(max, estimates)]
+        covered += [one().low <= 0.1 <= one().high for one in estimates]
     assert covered.min() >= binomial_range(1000, 0.95)[0]
 
 
 def test_pairing_narrows_the_interval():
     draws = np.random.default_rng(0).random(500)
     a, b = draws < 0.5, draws < 0.47
-    assert paired(a, b)(0.05).low > 0 > paired(a, b[::-1])(0.05).low
+    assert Estimate.paired(a, b)().low > 0 > Estimate.paired(a, b[::-1])().low
 
 
-def verdict(ours, published, family_size=1, **options):
-    claim = Claim("", "", "", "", None, **{"holds_within": NEGLIGIBLE, **options})
-    estimate = independent(partial(wilson, ours, 500), partial(wilson, published, 500))
-    return claim.verdict(estimate, family_size)
+def result(ours, published, within=NEGLIGIBLE, family_size=1):
+    estimate = Estimate.binomial(ours, 500) - Estimate.binomial(published, 500)
+    return Check("", "", estimate, within).result(family_size)
 
 
-def test_verdicts():
-    assert verdict(0.52, 0.5) == "reproduced"
-    assert verdict(0.56, 0.5) == "inconclusive"
-    assert verdict(0.68, 0.5) == verdict(0.32, 0.5) == "not reproduced"
-    assert verdict(0.68, 0.5, family_size=100) == "inconclusive"
-    assert verdict(0.9, 0.5, comparable=False) == "not comparable"
-    assert verdict(0.6, 0.5, holds_within=POSITIVE) == "reproduced"
-    assert verdict(1, 1, holds_within=POSITIVE) == "inconclusive"
-    assert verdict(0.4, 0.5, holds_within=POSITIVE) == "not reproduced"
+def test_results_of_checks():
+    assert result(0.52, 0.5) == result(0.6, 0.5, POSITIVE) == "holds"
+    assert result(0.56, 0.5) == result(1, 1, POSITIVE) == "unclear"
+    assert result(0.68, 0.5) == result(0.32, 0.5) == result(0.4, 0.5, POSITIVE) == "fails"
+    assert result(0.68, 0.5, family_size=100) == "unclear"
+    assert result(0.9, 0.5, None) == "measured"
 
 
 @pytest.mark.parametrize(
-    ("largest", "expected"),
-    [(0.06, "reproduced"), (0.067, "inconclusive"), (0.08, "not reproduced")],
+    ("largest", "expected"), [(0.06, "holds"), (0.067, "unclear"), (0.08, "fails")]
 )
 def test_a_level_is_never_passed_with_its_interval_above_it(largest, expected):
-    claim = Claim("", "", "", "", None, holds_within=(-1, 0.1), refuted_outside=(-1, 0.05))
-    cells = [partial(wilson, rate, 2000) for rate in [largest] + [0.05] * 39]
-    assert claim.verdict(across(max, cells), 3) == expected
+    cells = [Estimate.binomial(rate, 2000) for rate in [largest] + [0.05] * 39]
+    assert Check.level("", "", Estimate.across(max, cells)).result(3) == expected
+
+
+@pytest.mark.parametrize(
+    ("signs", "guessed", "expected"),
+    [
+        ({"as run": [1, 1]}, "s", ("reproduced", "")),
+        ({"as run": [1, 0]}, "", ("inconclusive", "")),
+        ({"as run": [1, -1]}, "", ("not reproduced", "")),
+        ({"as run": [-1]}, "s", (DEPENDS, "")),
+        ({"as run": [-1], "varied": [-1, 1]}, "s", (DEPENDS, "")),
+        ({"as run": [-1], "varied": [-1, 0]}, "s", (DEPENDS, "")),
+        ({"as run": [-1], "varied": [-1, -1]}, "s", ("not reproduced", "")),
+        ({"as run": [1], "fair": [-1]}, "", ("reproduced", "does not hold")),
+        ({"as run": [1], "fair": [-1]}, "s", ("reproduced", DEPENDS)),
+        ({"as run": [1], "fair": [-1], "fair, varied": [-1]}, "s", ("reproduced", "does not hold")),
+    ],
+)
+def test_a_guess_never_refutes_and_the_two_verdicts_stay_apart(signs, guessed, expected):
+    checks = [
+        Check(f"{role} {index}", "", Estimate.exact(sign), POSITIVE, role=role)
+        for role, listed in signs.items()
+        for index, sign in enumerate(listed)
+    ]
+    # As if a second notebook had added all the checks but the first.
+    claims = [
+        Claim("one", "", "It wins.", checks[:1], guessed=guessed),
+        Claim("one", "", "", checks[1:]),
+    ]
+    (row,) = verdicts(evaluate(claims, "small", full_size=True)).itertuples()
+    assert (row.verdict, row.fair) == expected
+    assert verdicts(evaluate(claims, "small", full_size=False))["verdict"].tolist() == [
+        "no verdict"
+    ]
+
+
+def test_a_check_survives_a_new_method_or_says_that_it_was_not_run():
+    outcomes = Results(ROOT / "results" / "reference").outcomes("watson")
+    sides = {"method": "spectral"}, {"method": "energy"}
+    fewer = select(outcomes, method=["spectral", "energy"])
+    assert gain(outcomes, *sides)() == gain(fewer, *sides)()
+    check = Check("lead", "", gain(select(outcomes, method="spectral"), *sides), POSITIVE)
+    checks = evaluate([Claim("one", "", "It wins.", [check])], "watson", full_size=True)
+    assert (checks["result"][0], verdicts(checks)["verdict"][0]) == ("not run", "not evaluated")

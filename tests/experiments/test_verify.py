@@ -1,14 +1,23 @@
+import shutil
+
 import pytest
 
 from specmmd.experiments.__main__ import main
+from specmmd.experiments._runner.store import (
+    read_record,
+    read_settings,
+    write_record,
+    write_settings,
+)
 from specmmd.experiments.methods.baselines import Energy
-from specmmd.experiments.problems import GaussianShift
-from specmmd.experiments._runner.store import read_record, write_record
+from specmmd.experiments.problems.shifts import GaussianShift
+
+from support import ROOT
 
 
 @pytest.fixture
-def folder(run):
-    return run().folder
+def folder(workflow):
+    return workflow().folder
 
 
 @pytest.fixture
@@ -56,7 +65,7 @@ def test_a_tampered_table_fails_and_names_the_cell(folder, verify):
 
 def test_an_invented_claim_fails(folder, verify):
     with (folder / "claims.csv").open("a") as file:
-        file.write("words,small,It always wins,,,1,1,1,reproduced\n")
+        file.write("paper,small,It always wins,,,1,1,1,reproduced,,,wins,\n")
     status, output = verify()
     assert status == 1
     assert "It always wins" in output
@@ -89,3 +98,25 @@ def test_skipped_cells_are_listed_and_skipping_all_fails(verify, monkeypatch):
     assert "skipped gaussian-shift(dimension=2,shift=0.5,size=20): no data" in output
     monkeypatch.setattr(GaussianShift, "missing", lambda self: "no data")
     assert verify()[0] == 1
+
+
+def test_a_check_that_its_notebook_does_not_give_fails(tmp_path, capsys):
+    folder = shutil.copytree(ROOT / "results" / "reference", tmp_path / "run")
+    write_settings(folder, read_settings(folder).model_copy(update={"only": "no-splitting"}))
+    arguments = [
+        str(folder),
+        "--seed",
+        "0",
+        "--samples",
+        "1",
+        "--notebooks",
+        str(ROOT / "notebooks"),
+    ]
+    main(["summarise", str(folder)])
+    main(["verify", *arguments])
+    path = folder / "checks" / "no-splitting.csv"
+    path.write_text(path.read_text().replace(",measured", ",holds", 1))
+    main(["summarise", str(folder)])
+    with pytest.raises(SystemExit):
+        main(["verify", *arguments])
+    assert "result: stored holds, recomputed measured" in capsys.readouterr().out

@@ -1,6 +1,6 @@
 """The real workflow, on the examples of docs/extending.md."""
 
-import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +8,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+
+from specmmd.experiments import Results
 
 from support import ROOT, code_blocks
 
@@ -66,11 +68,20 @@ def test_a_misspelt_setting_stops_before_any_work(study):
     assert not (study / "elsewhere").exists()
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_notebooks_are_clean_and_take_the_parameters_that_they_are_given(path):
-    cells = json.loads(path.read_bytes())["cells"]
-    assert not any(cell.get("outputs") for cell in cells)
-    if path.stem == "tutorial":
-        return
-    (cell,) = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
-    assert [line.split()[0] for line in cell["source"]] == ["name", "folder", "output"]
+def test_a_notebook_reruns_a_plugins_results_from_its_own_folder(study):
+    command = [sys.executable, "-m", "papermill", "notebooks/power_curves.ipynb", "out.ipynb"]
+    command += ["--cwd", "notebooks", "-p", "name", "bimodal", "-p", "folder", "../results/mine"]
+    command += ["-p", "repetitions", "5", "-p", "split_size", "20", "-p", "output", "../changed"]
+    finished = subprocess.run(command, cwd=study, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stderr
+    table = pd.read_csv(study / "changed" / "tables" / "bimodal.csv")
+    assert (set(table["repetitions"]), set(table["split_size"].dropna())) == ({5}, {20})
+    assert Results(study / "changed").title("bimodal").endswith("(s = 20)")
+    assert len(Results(study / "results" / "mine").table("my-data"))
+
+
+def test_the_report_follows_a_changed_setting(study):
+    finished = snakemake(study, "--config", "only=bimodal", "split_size=12", "repetitions=2")
+    assert finished.returncode == 0, finished.stderr
+    page = (study / "results" / "mine" / "report.html").read_text(encoding="utf-8")
+    assert re.findall(r"(?:\bs|split_size) = (\d+)", re.sub('src="[^"]*"', "", page)) == ["12"] * 3

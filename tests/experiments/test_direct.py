@@ -1,0 +1,94 @@
+"""`run`, as a researcher calls it from a cell."""
+
+import pandas as pd
+import pytest
+
+import specmmd
+from specmmd.experiments import Method, Problem, plot_power, run
+from specmmd.experiments._runner import simulate
+from specmmd.experiments._runner.store import read_record
+
+from support import ROOT
+
+SHIFTS = {"name": "gaussian-shift", "size": 20, "dimension": 2, "shift": [0, 0.5]}
+METHODS = [{"name": "energy"}, {"name": "spectral", "split_size": 4, "bandwidth": 1}]
+
+
+def pvalues(folder):
+    return {path.name: read_record(path)["pvalues"] for path in folder.glob("outcomes/*.gz")}
+
+
+def test_it_gives_the_workflows_table_and_pvalues(workflow, tmp_path):
+    results = workflow(METHODS, results=tmp_path / "workflow")
+    table = run(SHIFTS, METHODS, repetitions=4, seed=1, folder=tmp_path / "direct")
+    pd.testing.assert_frame_equal(table, results.table("small"))
+    pd.testing.assert_frame_equal(table, run(SHIFTS, METHODS, repetitions=4, seed=1))
+    assert pvalues(tmp_path / "direct") == pvalues(results.folder)
+
+
+def test_a_folder_spares_what_is_done(computed, tmp_path):
+    run(SHIFTS, METHODS[0], repetitions=2, folder=tmp_path)
+    computed.clear()
+    run(SHIFTS, METHODS[0], repetitions=3, folder=tmp_path)
+    assert computed == [("energy", 2)] * 2
+
+
+def test_classes_that_no_worker_can_import_run_on_all_cores(monkeypatch, tmp_path):
+    class Cauchy(specmmd.RadialKernel):
+        name = "cauchy-kernel"
+
+        def profile(self, distances):
+            return 1 / (1 + distances / self.bandwidth)
+
+    class Wider(Problem):
+        name = "wider"
+        difficulty = "scale"
+        scale: float
+
+        def sample(self, rng):
+            return rng.normal(size=self.size), rng.normal(0, self.scale, self.size)
+
+    class Coin(Method):
+        name = "coin"
+
+        def pvalue(self, x, y, rng):
+            return rng.random()
+
+    arguments = [Wider(size=30, scale=4)], [Coin(), {"name": "mmd", "kernel": "cauchy-kernel"}]
+    for place, seconds in [("alone", 1e9), ("workers", -1)]:
+        monkeypatch.setattr(simulate, "_SECONDS_ALONE", seconds)
+        table = run(*arguments, repetitions=6, folder=tmp_path / place)
+    assert pvalues(tmp_path / "alone") == pvalues(tmp_path / "workers")
+    assert table["power"].tolist()[1] == 1
+
+
+def test_the_authors_rule_is_drawn_only_when_asked_for():
+    table = run(SHIFTS, METHODS[1], repetitions=1)
+
+    def legend(**options):
+        return " ".join(text.get_text() for text in plot_power(table, **options).legends[0].texts)
+
+    assert "authors" not in legend()
+    assert "the authors' rule at B = 60" in legend(rules=["as-published"])
+
+
+def test_a_list_of_lambdas_is_one_grid_and_a_list_of_lists_a_sweep():
+    for lambdas, expected in [([0.1, 1], {"0.1 1"}), ([[0.1], [1]], {"0.1", "1"}), (0.1, {"0.1"})]:
+        table = run(SHIFTS, {**METHODS[1], "lambdas": lambdas}, repetitions=1)
+        assert set(table["lambdas"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"methods": []}, "methods is empty"),
+        ({"methods": "energy"}, "dictionaries with a 'name'"),
+        ({"methods": {"name": "enrgy"}}, "did you mean 'energy'"),
+        ({"methods": {"name": "spectral"}}, "split_size=50"),
+        ({"repetitions": 0}, "repetitions"),
+        ({"folder": ROOT / "results" / "reference"}, "never written"),
+    ],
+)
+def test_mistakes_are_named(change, message):
+    with pytest.raises(ValueError, match=message):
+        run(**{"problems": SHIFTS, "methods": METHODS, "repetitions": 1} | change)

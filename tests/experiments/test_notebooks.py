@@ -1,0 +1,82 @@
+"""The committed notebooks. `make notebooks CHECK=1` is what finds a stale output."""
+
+import ast
+import json
+import re
+import shutil
+
+import nbformat
+import pytest
+
+from specmmd.experiments._runner.notebooks import refresh
+from specmmd.experiments._runner.settings import load_settings
+
+from support import ROOT
+
+PATHS = sorted(ROOT.glob("notebooks/*.ipynb"))
+STUDIES = {one.notebook for one in load_settings(ROOT / "config", {}).experiments.values()}
+PUBLIC = {"specmmd", "specmmd.experiments", "specmmd.theory", "specmmd.regularizers"}
+each = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+
+def code_cells(path):
+    return [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
+
+
+@each
+def test_it_has_outputs_and_no_trace_of_the_machine(path):
+    cells = code_cells(path)
+    assert all(cell["execution_count"] for cell in cells)
+    text = re.sub(r'"image/png": "[^"]*"|base64,[^"]*', "", path.read_text(encoding="utf-8"))
+    assert not re.search(
+        r'/(home|tmp|work|Users|root)/|0x[0-9a-f]{8}|"iopub|"stderr"|"papermill"', text
+    )
+
+
+@each
+def test_only_the_statistic_uses_private_names(path):
+    nodes = [
+        node for cell in code_cells(path) for node in ast.walk(ast.parse("".join(cell["source"])))
+    ]
+    modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules |= {one.name for node in nodes if isinstance(node, ast.Import) for one in node.names}
+    private = {name for name in modules if name.startswith("specmmd")} - PUBLIC
+    private |= {
+        n.attr for n in nodes if isinstance(n, ast.Attribute) and re.match("_[a-z]", n.attr)
+    }
+    assert bool(private) == (path.stem == "statistic")
+
+
+@pytest.mark.parametrize("name", sorted(STUDIES | {"power_curves"}))
+def test_an_experiments_notebook_takes_the_parameters_and_uses_them(name):
+    cells = code_cells(ROOT / "notebooks" / f"{name}.ipynb")
+    (cell,) = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", []))
+    parameters = {}
+    exec("".join(cell["source"]), {}, parameters)
+    assert list(parameters)[:5] == ["name", "folder", "output", "repetitions", "seed"]
+    assert set(list(parameters.values())[2:]) == {None}
+    rest = "".join("".join(other["source"]) for other in cells if other is not cell)
+    assert all(re.search(rf"\b{parameter}\b", rest) for parameter in parameters)
+
+
+def test_the_index_links_every_notebook_and_all_are_small():
+    index = (ROOT / "notebooks" / "index.ipynb").read_text(encoding="utf-8")
+    assert [path.name for path in PATHS if f"({path.name})" not in index] == ["index.ipynb"]
+    assert sum(path.stat().st_size for path in PATHS) < 10e6
+    assert sum(path.stat().st_size for path in ROOT.glob("results/reference/**/*.*")) < 15e6
+
+
+def test_a_stale_verdict_is_found_and_a_current_notebook_keeps_its_bytes(tmp_path):
+    shutil.copytree(ROOT / "results" / "reference", tmp_path / "results" / "reference")
+    path, notebook = (
+        tmp_path / "notebooks" / "one.ipynb",
+        nbformat.read(ROOT / "notebooks" / "no_splitting.ipynb", 4),
+    )
+    path.parent.mkdir()
+    notebook.cells[-1].outputs[0].data["text/plain"] += " It always wins."
+    nbformat.write(notebook, path)
+    assert refresh([path], check=False) == [path]
+    current = path.read_bytes()
+    assert b"always wins" not in current
+    assert refresh([path], check=False) == []
+    assert path.read_bytes() == current
