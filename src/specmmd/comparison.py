@@ -6,44 +6,34 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
-
-from specmmd import pooled
-from specmmd._compare.explain import dependence, group_pairs, margins, notes, witness
-from specmmd._compare.explain.findings import Findings, Glimpse
-from specmmd._compare.explain.folds import Folds
-from specmmd._compare.explain.layout import Layout
+from specmmd._compare.analysis import Analysis
+from specmmd._compare.explain.record import ComparisonRecord
 from specmmd._compare.present import plain
-from specmmd._compare.tables import screening
-from specmmd._compare.tables.columns import Column
-from specmmd._compare.tables.encoding import Encoded
 from specmmd._compare.tables.frames import Tables
-from specmmd._compare.tables.study import Study, arrange
+from specmmd._compare.tables.grouping import arrange
+from specmmd._compare.tables.selection import select
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
-from specmmd._core.types import Floats, Seed
-from specmmd._pooled.run import Run, default_landmarks, run
+from specmmd._core.types import Seed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 __all__ = ["Comparison", "compare"]
 
-_MOST_SCORED = 20_000
-_TYPICAL = 5
-# Rows × features × landmarks. Indicators make a table wide, and gain little from more landmarks.
-_MOST_WORK = 3 * 10**10
-
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Findings):
+class Comparison(ComparisonRecord):
     """What `compare` found. Print it, or show it in Jupyter.
 
     Attributes
     ----------
     pvalue
         The one overall p-value, which is exact for the columns that were compared.
+    schema_changes
+        A sentence for each column that a table lacks, or whose type, unit or spelling has changed.
+    coverage
+        How many columns had their values compared, and how many there are.
     sizes
         Each group's number of rows.
     auc, auc_interval
@@ -55,6 +45,8 @@ class Comparison(Findings):
     dependence
         Pairs of columns, ``first`` and ``second``, by how much their dependence differs, with
         ``evidence`` and an approximate ``pvalue`` that is adjusted over the pairs.
+    interaction
+        If no column differs clearly on its own, the few whose combination tells the groups apart.
     group_pairs
         The same for pairs of groups, when there are three or more.
     typical
@@ -62,7 +54,8 @@ class Comparison(Findings):
     witness
         By your own index, each scored row's ``group``, and how far it looks ``like`` each group.
     set_aside, left_out
-        The columns that took no part, with the reason; the rows that took none, counted by reason.
+        The columns whose values took no part, with the reason; and the rows that took none, counted
+        by reason.
     notes
         Cautions, as sentences.
     result
@@ -72,7 +65,7 @@ class Comparison(Findings):
     --------
     >>> found = compare({"age": range(0, 90, 3)}, {"age": range(60, 120, 2)}, rng=0)
     >>> found.sizes, found.columns.loc["age", "detail"]
-    ({'a': 30, 'b': 30}, 'median 43.5 vs 89')
+    ({'a': 30, 'b': 30}, 'median: 43.5 (a) vs 89 (b)')
     >>> found.to_dict()["pvalue"], found.to_html()[:15], len(found.plot().axes)
     (0.001, '<!doctype html>', 5)
     """
@@ -91,7 +84,7 @@ class Comparison(Findings):
         return page(self, whole=True)
 
     def plot(self) -> "Figure":
-        """The null distribution, the evidence by scale, the witness, and the leading columns."""
+        """The leading columns, the witness, the evidence by scale, and the null distribution."""
         from specmmd._compare.present.plots import figure
 
         return figure(self)
@@ -114,14 +107,19 @@ def compare(
     ignore: Any = (),
     keep: Any = (),
     categorical: Any = (),
+    decimal: str | Sequence[str] | None = None,
+    thousands: str | Sequence[str] | None = None,
+    date_format: str | Sequence[str] | None = None,
+    na_values: Any = (),
     n_resamples: int | None = 999,
     rng: Seed = None,
 ) -> Comparison:
     """Compare two or more tables, or the groups of one, and say where they differ.
 
     Columns are matched by name. Numbers, categories, booleans, dates and missing values all take
-    part; constants, identifiers and free text are set aside and listed. The rows must be
-    independent, apart from what ``strata`` and ``clusters`` declare.
+    part. Of identifiers and free text, the values are set aside, but their missingness, repeats,
+    length and pattern are compared. The rows must be independent, apart from what ``strata`` and
+    ``clusters`` declare.
 
     Parameters
     ----------
@@ -135,20 +133,43 @@ def compare(
     strata
         The column of batches or pairs. Groups are compared within each.
     clusters
-        The column of donors, or of whatever else the rows come from and lies in one group.
+        The column of donors, or of whatever else the rows come from. A donor may lie in one group
+        or have been measured in several.
     ignore
         Columns to leave out.
     keep
         Columns to compare although they look like identifiers, row numbers or free text.
     categorical
         Columns to treat as categories, whatever they look like.
+    decimal, thousands, date_format
+        How text writes its numbers and dates, such as ``","``, ``"."`` and ``"%d/%m/%Y"``. They are
+        needed only where text can be read in two ways. Give one value, or one for each table.
+    na_values
+        More words or numbers that mean a missing value.
     n_resamples
         The number of permutations B; the smallest p-value is 1/(B + 1).
     rng
         A seed or a NumPy ``Generator``.
 
+    Returns
+    -------
+    Comparison
+        The p-value, the size of the difference, the columns that differ and the schema changes.
+
+    Raises
+    ------
+    ValueError
+        If a column or group is unknown, a group has too few rows, text can be read in two ways, a
+        stray word stands among numbers, or no column is left to compare.
+
+    References
+    ----------
+    Westfall and Young (1993), Resampling-Based Multiple Testing, for the columns' p-values.
+
     Examples
     --------
+    >>> import numpy as np
+    >>> import pandas as pd
     >>> rng = np.random.default_rng(0)
     >>> table = pd.DataFrame({"arm": ["control", "treated"] * 100, "age": rng.normal(50, 9, 200)})
     >>> table["pain"] = rng.normal(5 - (table["arm"] == "treated"), 1)
@@ -158,43 +179,21 @@ def compare(
     """
     count, generator = checks.resample_count(n_resamples), checks.generator(rng)
     given = [a] if b is None and not more else [a, b, *more]
-    tables = Tables(given, _titles(len(given), by, groups))
-    study = arrange(tables, by, groups, strata, clusters)
-    columns, set_aside = screening.choose(tables, study, ignore, keep, categorical)
-    rows = Encoded(columns)
-    affordable = max(128, _MOST_WORK // (len(study.positions) * rows.columns))
-    done = run(
-        rows, study.design, count, min(default_landmarks(study.design), affordable), generator
+    tables = Tables(
+        given,
+        _titles(len(given), by, groups),
+        decimal=decimal,
+        thousands=thousands,
+        date_format=date_format,
+        na_values=na_values,
     )
-    if complaint := done.resampling.too_coarse("clusters" if study.clustered else "rows"):
+    grouping = arrange(tables, by, groups, strata, clusters)
+    selection = select(tables, grouping, ignore, keep, categorical, generator)
+    analysis = Analysis(grouping, selection, count, generator)
+    subjects = "clusters" if grouping.clustered else "rows"
+    if complaint := analysis.test.resampling.too_coarse(subjects):
         warnings.warn(complaint, stacklevel=3)
-
-    layout = Layout(study.design)
-    ranked = margins.rank_columns(columns, rows.starts, list(study.sizes), layout, done)
-    order = np.argsort(-ranked["evidence"].to_numpy(), kind="stable")
-    pairs = dependence.rank_pairs(columns, layout, done)
-    folds = Folds.draw(study.design, min(_MOST_SCORED, 2**23 // rows.columns), generator)
-    scores = witness.held_out_scores(rows, folds)
-    auc, interval = folds.auc(scores)
-    return Comparison(
-        done.calibration.pvalue,
-        study.sizes,
-        auc,
-        interval,
-        columns=ranked.iloc[order],
-        dependence=pairs,
-        group_pairs=group_pairs.compare_pairs(rows, study, count, generator),
-        typical=_typical(tables, study, folds, scores),
-        witness=_witness_table(tables, study, folds, scores),
-        set_aside=set_aside,
-        left_out=study.left_out,
-        notes=(
-            *notes.on_rows(study, done, len(folds.rows), interval[1]),
-            *notes.on_columns(columns, ranked["pvalue"], set_aside, study),
-        ),
-        result=pooled._result(done, study.design, list(study.sizes.values())),
-        _glimpse=_glimpse([columns[index] for index in order], pairs, folds, done),
-    )
+    return Comparison(**vars(analysis.explain(tables)))
 
 
 def _titles(count: int, by: Any, groups: Sequence[Any] | None) -> list[Any]:
@@ -207,26 +206,3 @@ def _titles(count: int, by: Any, groups: Sequence[Any] | None) -> list[Any]:
     if not isinstance(groups, list | tuple) or not len(groups) == len(set(groups)) == count:
         raise ValueError(f"without by=, groups= names the tables; list {count} different names")
     return list(groups)
-
-
-def _glimpse(ranked: list[Column], pairs: pd.DataFrame, folds: Folds, done: Run) -> Glimpse:
-    names = [*pairs["first"][:1], *pairs["second"][:1]]
-    pair = [column.at(folds.rows) for column in ranked if column.name in names]
-    leading = [column.at(folds.rows) for column in ranked[:6]]
-    return Glimpse(folds.groups, leading, pair, done.calibration.statistics)
-
-
-def _typical(tables: Tables, study: Study, folds: Folds, scores: Floats) -> dict[Any, pd.DataFrame]:
-    typical = {}
-    for group, name in enumerate(study.sizes):
-        own = np.flatnonzero(folds.groups == group)
-        best = own[np.argsort(-scores[own, group], kind="stable")[:_TYPICAL]]
-        typical[name] = tables.rows(study.positions[folds.rows[best]])
-    return typical
-
-
-def _witness_table(tables: Tables, study: Study, folds: Folds, scores: Floats) -> pd.DataFrame:
-    positions, names = study.positions[folds.rows], list(study.sizes)
-    table = pd.DataFrame(scores, tables.index(positions), [f"like {name}" for name in names])
-    table.insert(0, "group", pd.Index(names, tupleize_cols=False)[folds.groups].to_numpy())
-    return table.iloc[np.argsort(positions)]

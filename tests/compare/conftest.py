@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from specmmd._compare.command import main
+
 
 @pytest.fixture
 def table():
@@ -19,3 +21,19 @@ def table():
             "born": np.datetime64("1970-01-01") + rng.integers(9000, size=160),
         }
     )
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys, table):
+    """The command, in a folder with the table as clean.csv. It gives the status and the output."""
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("clean.csv", index=False)
+
+    def run(*arguments):
+        try:
+            status = main(["compare", *arguments, "--resamples", "99"])
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run

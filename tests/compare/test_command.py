@@ -1,100 +1,23 @@
 """The command line, on files as people save them."""
 
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import specmmd
-from specmmd._compare.command import main
 
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys, table):
-    monkeypatch.chdir(tmp_path)
-    table.to_csv("clean.csv", index=False)
-
-    def run(*arguments):
-        try:
-            status = main(["compare", *arguments, "--resamples", "99"])
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
-
-
-def findings(run, *arguments):
-    status, out, err = run(*arguments, "--json")
-    assert status == 0, err
-    return json.loads(out)
-
-
-def refusal(run, *arguments):
-    status, out, err = run(*arguments)
-    assert (status, out, err.count("\n")) == (2, "", 1)
-    return err
+from compare_support import findings, refusal
 
 
 def test_json(run):
     found = findings(run, "clean.csv", "--by", "arm")
     assert (found["pvalue"], found["sizes"]) == (0.01, {"control": 80, "treated": 80})
     assert found["columns"][0].items() >= {"name": "weight", "pvalue": 0.01}.items()
-
-
-DIALECTS = {
-    "semicolons": ({"sep": ";"}, str, [], None),
-    "tabs": ({"sep": "\t"}, str, [], None),
-    "byte-order mark and CRLF": ({"lineterminator": "\r\n"}, lambda s: "\ufeff" + s, [], None),
-    "blank rows": ({}, lambda s: "\n" + s.replace("\ntr", "\n\n,,,,,,\ntr", 3), [], None),
-    "padding": ({}, lambda s: s.replace(",", " , "), [], None),
-    "trailing commas": ({}, lambda s: s.replace("\n", ",\n").replace(",\n", "\n", 1), [], None),
-    "NA": ({"na_rep": "NA"}, lambda s: s.replace("True", "TRUE"), [], None),
-    "decimal commas": ({"sep": ";", "decimal": ","}, str, ["--decimal", ","], "--decimal"),
-    "a title": ({}, lambda s: "Trial of 2024\n" + s, ["--skip-rows", "1"], "--skip-rows"),
-    "a padded title": ({}, lambda s: "Trial,,,,,,\n" + s, ["--skip-rows", "1"], "--skip-rows"),
-    "a title on semicolons": (
-        {"sep": ";"},
-        "Trial\n{}".format,
-        ["--skip-rows", "1"],
-        "--skip-rows",
-    ),
-    "a word for missing": ({"na_rep": "?"}, str, ["--na-values", "?"], "--na-values"),
-    "dates": ({"date_format": "%d.%m.%Y"}, str, ["--date-format", "%d.%m.%Y"], "--date-format"),
-    "cp1252": ({}, str, ["--encoding", "cp1252"], "--encoding"),
-    "utf-16": ({}, str, ["--encoding", "utf-16"], "--encoding"),
-}
-
-
-@pytest.mark.parametrize("dialect", DIALECTS)
-def test_a_dialect_gives_the_clean_result_or_names_its_option(run, table, tmp_path, dialect):
-    saving, spoil, options, named = DIALECTS[dialect]
-    encoding = options[1] if named == "--encoding" else "utf-8"
-    (tmp_path / "saved.csv").write_bytes(
-        spoil(table.to_csv(index=False, **saving)).encode(encoding)
-    )
-    if named:
-        assert named in refusal(run, "saved.csv", "--by", "arm")
-    clean = findings(run, "clean.csv", "--by", "arm")
-    assert findings(run, "saved.csv", "--by", "arm", *options) == clean
-
-
-def test_the_same_data_in_two_dialects_do_not_differ(run, table):
-    table.to_csv("german.csv", sep=";", decimal=",", index=False, encoding="cp1252")
-    table.astype({"weight": np.float32}).to_parquet("clean.parquet")
-    encodings = ["--encoding", "utf-8", "--encoding", "cp1252"]
-    assert "german.csv" in refusal(run, "clean.csv", "german.csv", *encodings)
-    assert findings(run, "clean.csv", "german.csv", "--decimal", ",", *encodings)["pvalue"] == 1
-    assert findings(run, "clean.csv", "clean.parquet")["pvalue"] == 1
-
-
-def test_grouped_digits_are_never_guessed(run, tmp_path):
-    (tmp_path / "a.csv").write_text("n;x\n" + "1.200;0,5\n900;1,5\n" * 10)
-    (tmp_path / "b.csv").write_text("n;x\n" + "1200;0,5\n900;1,5\n" * 10)
-    assert "--thousands" in refusal(run, "a.csv", "b.csv", "--decimal", ",")
-    assert findings(run, "a.csv", "b.csv", "--decimal", ",", "--thousands", ".")["pvalue"] == 1
 
 
 def test_arrays_and_row_names(run, table):
@@ -116,13 +39,11 @@ def test_arrays_and_row_names(run, table):
         ("weight,income\n", [], "no rows"),
         ("p,q\n" + "1,2\n" * 9, [], "no shared columns"),
         ("weight\n1\n2\n", [], "too few rows"),
-        ("3.5,1.5,2\n" * 9, [], "add a header"),
         ("weight,income\n1,2\n1,2,3\n", [], "line 3"),
         ("weight,income\n" + "70,5,900\n" * 9, [], "one field more"),
         ("weight,income\n1,2\n1\n", [], "line 3"),
-        ("weight;income\n" + "2.820;1\n" * 9, [], "--thousands ."),
-        ("weight\n" + "1\n" * 9, ["--date-format", "%d/%d"], "--date-format %d/%d is no format"),
-        ("5.1,3.5,1.4,0.2\n" * 9, [], "add a header"),
+        ("weight;income\n" + "2.820;1\n" * 9, [], "--thousands '.'"),
+        ("weight\n" + "1\n" * 9, ["--date-format", "%d/%d"], "--date-format '%d/%d' is no format"),
         ('weight,city\n1,"Oslo\n2,Oslo\n', [], "line 2: unexpected end of data"),
         ("weight\n" + "1\n" * 8 + "heavy\n", [], "'heavy'"),
         ("weight\n" + "1\n" * 9, ["--ignore", "wieght"], "no column 'wieght' for --ignore;"),
@@ -141,7 +62,9 @@ def test_bad_input_is_one_line_and_spares_the_report(run, tmp_path, content, arg
     assert (tmp_path / "report.html").read_text() == "earlier"
 
 
-@pytest.mark.parametrize("name", ["broken.parquet", "broken.npy", "book.xlsx"])
+@pytest.mark.parametrize(
+    "name", ["x.parquet", "x.npy", "x.xlsx", "x.csv.gz", "x.zip", "x.json", "x.feather"]
+)
 def test_damaged_and_foreign_formats(run, tmp_path, name):
     (tmp_path / name).write_bytes(b"PK\x03\x04 not what it claims")
     assert name in refusal(run, "clean.csv", name)
@@ -213,3 +136,33 @@ def test_odd_but_valid_headers(run, tmp_path, name, header, row, columns):
 def test_too_many_rows_are_refused_before_they_are_parsed(run, tmp_path):
     (tmp_path / "long.csv").write_bytes(b"x\n1\n1,2\n" + b"1\n" * 20_000_000)
     assert "limit of 20,000,000 rows" in refusal(run, "long.csv", "clean.csv")
+
+
+def test_the_gates_on_a_schema_change(run, table):
+    table.drop(columns="income").to_csv("fewer.csv", index=False)
+    files, change = ("clean.csv", "fewer.csv"), "'income' is not in fewer.csv"
+    status, out, err = run(*files, "--fail-below", "0.05")
+    assert (status, out.splitlines()[0]) == (0, f"Schema change: {change}.")
+    assert "--fail-on-schema" in err
+    status, out, _ = run(*files, "--fail-on-schema", "--json")
+    assert (status, next(iter(json.loads(out).items()))) == (1, ("schema_changes", [change]))
+    assert run(*files, "--fail-on-schema", "--ignore", "income")[0] == 0
+
+
+def test_a_reader_that_stops_early_changes_no_status(run):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "specmmd", "compare", "-", "--by", "arm", "--resamples", "19"]
+    with Path("clean.csv").open() as file:
+        done = subprocess.run(command, stdin=file, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, where not even root can write")
+def test_a_report_is_checked_before_the_work_and_written_through_a_link(run):
+    assert "cannot be written" in refusal(run, "no.csv", "file.csv", "--report", "/proc/x.html")
+    Path("link.html").symlink_to("target.html")
+    assert run("clean.csv", "--by", "arm", "--report", "link.html")[0] == 0
+    assert Path("link.html").is_symlink()
+    assert Path("target.html").read_text(encoding="utf-8").startswith("<!doctype")

@@ -6,13 +6,15 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from specmmd._compare.explain.boosting import Trees
 from specmmd._compare.explain.evidence import adjusted_pvalues
 from specmmd._compare.explain.folds import Folds
 from specmmd._compare.explain.weighted import Sets
-from specmmd._compare.explain.witness import held_out_scores
+from specmmd._compare.explain.witness import Witness
+from specmmd._compare.tables.columns import Column
 from specmmd._pooled.design import Design
 from specmmd._pooled.stacked import Matrix
 from specmmd.experiments.studies.compare_audit import Explanation
@@ -60,13 +62,43 @@ def test_folds_split_no_pair_and_no_cluster(option):
 
 def test_a_rows_score_does_not_depend_on_its_own_label():
     rng = np.random.default_rng(0)
-    rows = Matrix(rng.normal(size=(100, 3)) + np.repeat([[0], [1]], 50, axis=0))
-    folds = Folds.draw(Design.of([50, 50]), 100, rng)
-    before, held = held_out_scores(rows, folds), folds.folds == 0
-    folds.groups[held] = 1 - folds.groups[held]
-    after = held_out_scores(rows, folds)
+    values = rng.uniform(-1, 1, (300, 3))
+    values[:, 0] = np.abs(values[:, 0]) * np.sign(values[:, 1]) * np.repeat([-1, 1], 150)
+    codes = rng.integers(40, size=300) * 1.0
+    columns = [Column(j, "number", one) for j, one in enumerate(values.T)]
+    columns.append(Column(3, "category", codes, list(map(str, range(40)))))
+    folds = Folds.draw(Design.of([150, 150]), 300, rng)
+    before, held = Witness(Matrix(values), columns, folds).scores, folds.folds == 0
+    folds.groups[held] = rng.permutation(folds.groups[held])
+    after = Witness(Matrix(values), columns, folds).scores
     np.testing.assert_array_equal(after[held], before[held])
     assert (after[~held] != before[~held]).any()
+
+
+@settings(max_examples=15, deadline=None)
+@given(seeds)
+def test_a_trees_first_split_is_the_best_and_its_predictions_are_its_leaves(seed):
+    rng = np.random.default_rng(seed)
+    bins = rng.integers(9, size=(120, 3)).astype(np.uint8)
+    inside = rng.random(120) < 0.3 + 0.05 * bins[:, 1]
+    trees, slopes = Trees.fit(bins, inside, np.zeros(120)), inside - 0.5
+
+    def fit(feature, threshold):
+        left = bins[:, feature] <= threshold
+        sides = [slopes[side] for side in (left, ~left)]
+        return sum(x.sum() ** 2 / (len(x) / 4 + 1) for x in sides) * (min(map(len, sides)) >= 5)
+
+    best = max(fit(*split) for split in product(range(3), range(8)))
+    assert fit(*trees.nodes[0, 0, :2]) == pytest.approx(best)
+
+    def descend(row, nodes, values, node=0):
+        feature, threshold, left = nodes[node]
+        return (
+            descend(row, nodes, values, left + (row[feature] > threshold)) if left else values[node]
+        )
+
+    expected = [sum(descend(row, *tree) for tree in zip(*trees, strict=True)) for row in bins[:5]]
+    np.testing.assert_allclose(trees.predict(bins[:5])[:, -1], expected)
 
 
 @pytest.mark.parametrize("case", ["null-pairs", "null-16-donors", "shift-mixed"])

@@ -41,7 +41,7 @@ def test_penguins_from_the_clean_file_and_the_raw_one():
     np.testing.assert_allclose(
         raw.columns["evidence"][:4], clean.columns["evidence"][:4], rtol=0.05
     )
-    assert set(raw.set_aside) == {"Sample Number", "Region", "Stage", "Individual ID", "Comments"}
+    assert set(raw.set_aside) == {"Sample Number", "Region", "Stage", "Individual ID"}
 
 
 def test_cells_by_condition_within_batch():

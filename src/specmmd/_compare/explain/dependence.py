@@ -75,7 +75,8 @@ def _features(column: Column, layout: Layout, most: int) -> Array:
     else:
         scores = normal_quantiles(cells.shares_below(layout.aligned(column.values)))
         # With few values, the square is a near copy of the score whose sign follows the marginal.
-        features = [scores, scores**2][: most if len(pd.unique(column.values)) > 20 else 1]
+        some = column.values[:: 1 + len(scores) // 20_000]
+        features = [scores, scores**2][: most if len(pd.unique(some)) > 20 else 1]
     if missing.sum() >= 10 and most > 1:
         features = [*features[: most - 1], layout.aligned(missing * 1.0)]
     standardised = np.empty((len(missing), len(features)), np.float32)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -66,8 +67,7 @@ class Folds:
 
         Rows are compared within their fold and stratum, and the groups' AUCs are averaged.
         """
-        cells = pd.factorize(self.strata * self.count + self.folds)[0]
-        parts = [self._against_rest(g, scores[:, g], cells) for g in range(len(scores.T))]
+        parts = [self.against_rest(group, own) for group, own in enumerate(scores.T)]
         if not (found := [part for part in parts if part is not None]):
             return 0.5, (0.0, 1.0)
         auc, influences = (np.mean(field, axis=0) for field in zip(*found, strict=True))
@@ -84,11 +84,18 @@ class Folds:
         auc = float(np.clip(auc, 0, 1))
         return auc, (max(0.0, auc - radius), min(1.0, auc + radius))
 
-    def _against_rest(
-        self, group: int, scores: Floats, cells: Array
-    ) -> tuple[float, Floats] | None:
+    def among(self, kept: Array) -> "Folds":
+        fields = self.rows, self.groups, self.strata, self.folds, self.units, self.weights
+        rows, groups, strata, folds, units, weights = (field[kept] for field in fields)
+        return Folds(rows, groups, strata, folds, units, weights, self.by_stratum)
+
+    @cached_property
+    def _cells(self) -> Array:
+        return pd.factorize(self.strata * _FOLDS + self.folds)[0]
+
+    def against_rest(self, group: int, scores: Floats) -> tuple[float, Floats] | None:
         """One group's AUC, and each row's influence on it (DeLong's placements)."""
-        inside = self.groups == group
+        inside, cells = self.groups == group, self._cells
         ours, theirs = (Sets(cells, self.weights * side) for side in (inside, ~inside))
         sizes = [side.totals(scores)[cells] for side in (ours, theirs)]
         opposite = np.where(inside, sizes[1], sizes[0])

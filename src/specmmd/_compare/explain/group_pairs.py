@@ -5,7 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from specmmd._compare.tables.study import Study
+from specmmd._compare.tables.grouping import Grouping
+from specmmd._compare.tables.indicators import Indicators
 from specmmd._core.progress import counted
 from specmmd._pooled.design import Design
 from specmmd._pooled.run import run
@@ -15,23 +16,28 @@ MOST_GROUPS = 20
 
 
 def compare_pairs(
-    rows: Rows, study: Study, n_resamples: int, rng: np.random.Generator
+    rows: Rows,
+    indicators: Indicators,
+    grouping: Grouping,
+    n_resamples: int,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
     """The smallest p-value first. It is NaN for two groups that share no stratum."""
-    names, groups = list(study.sizes), study.groups
+    names, groups = list(grouping.sizes), grouping.groups
     pairs = list(combinations(range(len(names)), 2)) if 2 < len(names) <= MOST_GROUPS else []
     # Enough resamples for the adjustment to reach 0.05, and many pairs get fewer landmarks.
     count, landmarks = max(n_resamples, 25 * len(pairs)), 32 if len(pairs) > 10 else None
     found = []
     for pair in counted("Pairs of groups", pairs, len(pairs)):
         chosen = np.flatnonzero(np.isin(groups, pair))
-        sizes = [study.sizes[names[group]] for group in pair]
+        sizes = [grouping.sizes[names[group]] for group in pair]
         try:
-            design = Design.of(sizes, study.strata[chosen], study.design.subjects[chosen])
+            design = Design.of(sizes, grouping.strata[chosen], grouping.design.subjects[chosen])
         except ValueError:
             found.append((np.nan, np.nan))
             continue
-        test = run(Subset(rows, chosen), design, count, landmarks, rng).calibration
+        sums = indicators.at(chosen).sums
+        test = run(Subset(rows, chosen), design, count, landmarks, rng, categories=sums).calibration
         found.append((test.pvalue, test.statistic))
     table = pd.DataFrame(
         [(names[a], names[b], *test) for (a, b), test in zip(pairs, found, strict=True)],

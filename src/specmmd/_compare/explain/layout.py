@@ -50,7 +50,7 @@ class Layout:
     def aligned(self, values: Floats) -> Floats:
         if not self._uneven:
             return values
-        return values - self.adjusted_means(tempered(values))[self.groups.labels]
+        return values - self.adjusted_means(clipped(values))[self.groups.labels]
 
     def deviations(self, values: Floats) -> Floats:
         """Each value's distance from the median of its cell."""
@@ -62,7 +62,7 @@ class Layout:
         return np.asarray(totals, float).reshape(self._shape)
 
 
-def tempered(values: Floats) -> Floats:
+def clipped(values: Floats) -> Floats:
     """With wild values drawn in, to ten times the width of the middle 90%, so that means hold."""
     finite = values[np.abs(values) < 1e300]
     if not len(finite):

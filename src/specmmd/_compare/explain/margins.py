@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +9,12 @@ import pandas as pd
 from specmmd._compare.explain import evidence
 from specmmd._compare.explain.details import describe
 from specmmd._compare.explain.diagnosis import diagnose
+from specmmd._compare.explain.figures import Figures
 from specmmd._compare.explain.layout import Layout
-from specmmd._compare.tables.columns import Column
+from specmmd._compare.tables import traits
+from specmmd._compare.tables.columns import Column, owners
+from specmmd._compare.tables.grouping import Grouping
+from specmmd._compare.tables.indicators import Indicators
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.permutations import BinLabelings
@@ -20,45 +23,94 @@ from specmmd._pooled.run import Run
 # Spread and shape are rarer findings than location, and start a little behind.
 _HANDICAP = 0.25
 _CHUNK = 128
+_SET_ASIDE = "set aside"
 
 
 def rank_columns(
-    columns: Sequence[Column], starts: Array, names: list[Any], layout: Layout, run: Run
-) -> pd.DataFrame:
-    """A row for each column, in their order. ``starts`` says which features belong to each."""
-    chunks = [starts[first : first + _CHUNK + 1] for first in range(0, len(columns), _CHUNK)]
-
-    def strengths(labelings: BinLabelings) -> Floats:
-        parts = tracked(
-            "Each column", lambda one: _strengths(one, run, labelings, len(names)), chunks
-        )
-        return np.hstack(list(parts))
-
+    columns: Sequence[Column],
+    starts: Array,
+    indicators: Indicators,
+    grouping: Grouping,
+    layout: Layout,
+    run: Run,
+) -> tuple[pd.DataFrame, list[Column]]:
+    """A row for each of the user's columns, the most different first; and in the same order each
+    column, or its leading trait. ``starts`` says which of the test's features belong to each.
+    """
+    strengths = _Strengths(starts, indicators, run)
     observed, pvalues = evidence.adjusted_pvalues(strengths, run.resampling)
+    names, owner = owners(columns)
+    figures = Figures(grouping)
 
-    def explain(index: int) -> tuple[str, str]:
-        ways = diagnose(columns[index], layout, run) if pvalues[index] <= evidence.LEVEL else []
-        details = (describe(columns[index], way, layout, names) for way in ways)
-        return ", ".join(ways), "; ".join(filter(None, details))
+    def explain(index: int) -> tuple[list[str], list[str]]:
+        column = columns[index]
+        if pvalues[index] > evidence.LEVEL:
+            return [], []
+        found = diagnose(column, layout, run)
+        own_name = column.trait not in ("", traits.COMMON_VALUES)
+        ways = [column.trait if own_name else one.way for one in found]
+        return ways, list(describe(column, found, figures, grouping.groups))
 
-    ways, details = zip(*tracked("Diagnoses", explain, range(len(columns))), strict=True)
-    table = {"pvalue": pvalues, "evidence": observed, "kind": [one.kind for one in columns]}
-    index = pd.Index([column.name for column in columns], name="column", tupleize_cols=False)
-    return pd.DataFrame({**table, "difference": ways, "detail": details}, index)
+    explained = list(tracked("Diagnoses", explain, range(len(columns))))
+    parts: dict[int, list[int]] = {}
+    for index in np.argsort(-observed, kind="stable").tolist():
+        parts.setdefault(owner[index], []).append(index)
+    rows = [
+        {
+            "pvalue": pvalues[own[0]],
+            "evidence": observed[own[0]],
+            "kind": _SET_ASIDE if columns[own[0]].trait else columns[own[0]].kind,
+            "difference": ", ".join(dict.fromkeys(x for i in own for x in explained[i][0])),
+            "detail": "; ".join(x for i in own for x in explained[i][1]),
+        }
+        for own in parts.values()
+    ]
+    index = pd.Index([names[number] for number in parts], name="column", tupleize_cols=False)
+    return pd.DataFrame(rows, index), [columns[own[0]] for own in parts.values()]
 
 
-def _strengths(starts: Array, run: Run, labelings: BinLabelings, group_count: int) -> Floats:
-    shapes = labelings.scheme.blocks.orthonormal(run.column_sums[:, starts[0] : starts[-1]])
-    squared = np.array([labelings.squared_components(shape) for shape in shapes])
-    freedom = np.asarray(shapes.any(axis=1)) * (group_count - 1)
-    found = []
-    for first, last in pairwise((starts - starts[0]).tolist()):
-        own, counts = squared[:, :, first:last], freedom[:, first:last]
-        aspects = [
-            evidence.strength(own[0].sum(axis=1), counts[0].sum()),
-            evidence.strength(own[0].max(axis=1), group_count - 1) - np.log(last - first) / 3,
-            evidence.strength(own[1, :, 0], counts[1, 0]) - _HANDICAP,
-            evidence.strength(own[1:, :, 0].sum(axis=0), counts[1:, 0].sum()) - _HANDICAP,
+class _Strengths:
+    """By labeling and column, the strongest of the column's tests."""
+
+    def __init__(self, starts: Array, indicators: Indicators, run: Run) -> None:
+        self._run, self._freedom = run, int(run.bins.groups.max())
+        self._chunks = [starts[i : i + _CHUNK + 1] for i in range(0, len(starts) - 1, _CHUNK)]
+        self._indicators = run.resampling.scheme.blocks.standardised(indicators.sums(run.bins))
+        self._owners, self._firsts = np.unique(indicators.columns(), return_index=True)
+
+    def __call__(self, labelings: BinLabelings) -> Floats:
+        parts = tracked("Each column", lambda one: self._of_ranks(one, labelings), self._chunks)
+        found = np.hstack(list(parts))
+        bounds = pairwise([*self._firsts.tolist(), self._indicators.shape[1]])
+        for column, (first, last) in zip(self._owners.tolist(), bounds, strict=True):
+            features = self._indicators[:, first:last]
+            squared = labelings.squared_components(features)
+            aspects = self._of_shares(squared, features.any(axis=0).sum() * self._freedom)
+            found[:, column] = np.maximum(found[:, column], np.max(aspects, axis=0) - _HANDICAP)
+        return found
+
+    def _of_ranks(self, starts: Array, labelings: BinLabelings) -> Floats:
+        shapes = labelings.scheme.blocks.orthonormal(
+            self._run.column_sums[:, starts[0] : starts[-1]]
+        )
+        squared = np.array([labelings.squared_components(shape) for shape in shapes])
+        freedom = np.asarray(shapes.any(axis=1)) * self._freedom
+        found = []
+        for first, last in pairwise((starts - starts[0]).tolist()):
+            own, counts = squared[:, :, first:last], freedom[:, first:last]
+            aspects = [
+                *self._of_shares(own[0], counts[0].sum()),
+                evidence.strength(own[1, :, 0], counts[1, 0]) - _HANDICAP,
+                evidence.strength(own[1:, :, 0].sum(axis=0), counts[1:, 0].sum()) - _HANDICAP,
+            ]
+            found.append(np.max(aspects, axis=0))
+        return np.column_stack(found)
+
+    def _of_shares(self, squared: Floats, freedom: float) -> list[Floats]:
+        """All of some features together, and the largest, which pays for having been chosen."""
+        count = squared.shape[1]
+        price = min(np.log(count) / 3, np.sqrt(2 * np.log(count)) / 2)
+        return [
+            evidence.strength(squared.sum(axis=1), freedom),
+            evidence.strength(squared.max(axis=1), self._freedom) - price,
         ]
-        found.append(np.max(aspects, axis=0))
-    return np.column_stack(found)

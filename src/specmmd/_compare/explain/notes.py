@@ -3,48 +3,54 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import pandas as pd
+import numpy as np
 
 from specmmd._compare.explain import dependence, group_pairs
-from specmmd._compare.explain.evidence import LEVEL
+from specmmd._compare.tables import roles, traits
 from specmmd._compare.tables.columns import Column
-from specmmd._compare.tables.screening import caution, is_a_guess
-from specmmd._compare.tables.study import Study
+from specmmd._compare.tables.grouping import Grouping
+from specmmd._compare.tables.selection import Selection
 from specmmd._compare.tables.text import listing
+from specmmd._core.types import Array, Floats
 from specmmd._pooled.run import Run
 
 
 def on_columns(
-    columns: Sequence[Column], pvalues: pd.Series, set_aside: dict[Any, str], study: Study
+    differing: Sequence[Column], selection: Selection, grouping: Grouping
 ) -> Iterator[str]:
-    doubtful: dict[str, list[str]] = {}
-    for column, pvalue in zip(columns, pvalues, strict=True):
-        if pvalue <= LEVEL and (reason := caution(column, study)):
+    doubtful: dict[str, list[Any]] = {}
+    for column in differing:
+        if column.trait in ("", traits.PATTERN) and (reason := _caution(column, grouping)):
             doubtful.setdefault(reason, []).append(column.name)
     for reason, names in doubtful.items():
         yield (
             f"{listing(names)}{' each' * (len(names) > 1)} {reason}. If it merely records how or "
             "when the groups were made, it is no finding: leave it out with ignore=."
         )
-    if guessed := [name for name, reason in set_aside.items() if is_a_guess(reason)]:
-        yield f"To compare {listing(guessed, 4)} after all, use keep=."
-    if len(columns) > dependence.MOST_COLUMNS:
+    if selection.guessed:
+        yield f"To compare the values of {listing(selection.guessed, 4)} after all, use keep=."
+    if len(selection.columns) > dependence.MOST_COLUMNS:
         yield f"Pairs of columns are examined only up to {dependence.MOST_COLUMNS} columns."
 
 
-def on_rows(study: Study, run: Run, scored: int, highest_auc: float) -> Iterator[str]:
+def on_rows(grouping: Grouping, run: Run, scored: int, highest_auc: float) -> Iterator[str]:
     """``scored`` rows have a witness score."""
-    if complaint := run.resampling.too_coarse("clusters" if study.clustered else "rows"):
+    if complaint := run.resampling.too_coarse("clusters" if grouping.clustered else "rows"):
         yield f"{complaint[0].upper()}{complaint[1:]}."
     if highest_auc < 0.5:
         yield (
             "The AUC is below guessing. That happens when the groups share rows or are matched; "
             "if so, remove the shared rows, or name the pairs with strata=."
         )
-    groups = study.groups
-    if study.clustered or study.stratified:
-        kinds = [f"strata ({study.design.strata.max() + 1:,})"] * study.stratified
-        kinds += [f"clusters ({len(study.design.groups):,}, each counting alike)"] * study.clustered
+    groups, design = grouping.groups, grouping.design
+    if grouping.crossed:
+        yield (
+            f"{grouping.crossed:,} clusters occur in more than one group, so the groups are "
+            f"compared within each. The {len(design.groups):,} samples count alike."
+        )
+    elif grouping.clustered or grouping.stratified:
+        kinds = [f"strata ({design.strata.max() + 1:,})"] * grouping.stratified
+        kinds += [f"clusters ({len(design.groups):,}, each counting alike)"] * grouping.clustered
         yield f"The test and the interval allow for {' and '.join(kinds)}."
     if len(run.bins.rows) < 0.99 * len(groups):
         yield (
@@ -53,5 +59,29 @@ def on_rows(study: Study, run: Run, scored: int, highest_auc: float) -> Iterator
         )
     if scored < len(groups):
         yield f"The AUC, the typical rows and the plots rest on {scored:,} rows drawn at random."
-    if len(study.sizes) > group_pairs.MOST_GROUPS:
+    if len(grouping.sizes) > group_pairs.MOST_GROUPS:
         yield f"Pairs of groups are tested only up to {group_pairs.MOST_GROUPS} groups."
+
+
+def _caution(column: Column, grouping: Grouping) -> str:
+    """Why a difference in this column may come from how the groups were made, if it may."""
+    present = ~np.isnan(column.values)
+    values, groups = column.values[present], grouping.groups[present]
+    if _hardly_mixed(values, groups, grouping.strata[present]):
+        return "separates the groups completely, or nearly"
+    if roles.looks_like_time(column):
+        return "looks like a time"
+    in_order = column.kind == "number" and roles.is_sorted(values, groups)
+    return "follows the order of the rows" * in_order
+
+
+def _hardly_mixed(values: Floats, groups: Array, strata: Array) -> bool:
+    """Whether, in order of value within strata, the group changes far less often than by chance."""
+    shuffled = np.random.default_rng(0).permutation(len(values))[:100_000]
+    values, groups, strata = values[shuffled], groups[shuffled], strata[shuffled]
+    fewest = len(np.unique(strata * (groups.max(initial=0) + 1) + groups)) - len(np.unique(strata))
+    by_value, by_chance = (
+        np.sum((np.diff(groups[order]) != 0) & (np.diff(strata[order]) == 0)) - fewest
+        for order in (np.lexsort((values, strata)), np.argsort(strata, kind="stable"))
+    )
+    return bool(by_value < 0.15 * by_chance)

@@ -51,8 +51,10 @@ class Sets:
     def _ties(self, values: Floats) -> tuple[Array, Array, Floats]:
         """The rows by set and value, where each run of ties starts, and the weight before it."""
         order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-        order = order[np.argsort(self.labels[order], kind="stable")]
-        labels, ordered = self.labels[order], values[order]
+        # Narrow labels are sorted by radix, which is several times quicker.
+        narrow = self.labels.astype(np.min_scalar_type(self.labels.max(initial=0)))
+        order = order[np.argsort(narrow[order], kind="stable")]
+        labels, ordered = narrow[order], values[order]
         changes = (labels[1:] != labels[:-1]) | (ordered[1:] != ordered[:-1])
         starts = np.flatnonzero(np.r_[True, changes][: len(order)])
         return order, starts, np.r_[0, np.cumsum(self.weights[order])][np.r_[starts, len(order)]]

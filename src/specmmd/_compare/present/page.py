@@ -10,7 +10,7 @@ import matplotlib as mpl
 import pandas as pd
 
 from specmmd import __version__
-from specmmd._compare.explain.findings import Findings
+from specmmd._compare.explain.record import ComparisonRecord
 from specmmd._compare.present import plots, words
 from specmmd._compare.tables.text import shorten, tidy_name
 from specmmd._style import STYLE
@@ -18,7 +18,7 @@ from specmmd._style import STYLE
 _MOST_CELLS_ACROSS = 8
 
 
-def page(found: Findings, *, whole: bool) -> str:
+def page(found: ComparisonRecord, *, whole: bool) -> str:
     """A whole document, or a fragment for a notebook."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("specmmd._compare.present", "."),
@@ -28,6 +28,7 @@ def page(found: Findings, *, whole: bool) -> str:
     return environment.get_template("page.html").render(
         whole=whole,
         differs=words.differs(found),
+        schema=words.schema(found, most=200 if whole else 20),
         headline=words.headline(found),
         size=words.size(found),
         notes=found.notes,
@@ -39,7 +40,7 @@ def page(found: Findings, *, whole: bool) -> str:
     )
 
 
-def _rows(found: Findings, name: Any, rows: pd.DataFrame) -> words.Section:
+def _rows(found: ComparisonRecord, name: Any, rows: pd.DataFrame) -> words.Section:
     """Typical rows, cut to the first column, which is often their name, and the most different."""
     rank = {tidy_name(column).casefold(): place for place, column in enumerate(found.columns.index)}
     places = [rank.get(tidy_name(column).casefold(), len(rank)) for column in rows.columns]
@@ -53,7 +54,7 @@ def _cell(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else shorten(value)
 
 
-def _image(found: Findings) -> bytes:
+def _image(found: ComparisonRecord) -> bytes:
     """SVG with its text as text, so that the browser's fonts show names in any script."""
     drawn = io.BytesIO()
     style: Any = {**STYLE, "svg.fonttype": "none", "svg.hashsalt": "specmmd"}

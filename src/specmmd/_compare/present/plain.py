@@ -2,23 +2,23 @@
 
 import math
 import textwrap
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from specmmd._compare.explain.findings import Findings
+from specmmd._compare.explain.record import ComparisonRecord
 from specmmd._compare.present import words
 from specmmd._compare.tables.text import shorten
 
 _WIDTH = 100
 
 
-def text(found: Findings) -> str:
-    blocks = [f"{_wrap(words.headline(found))}\n{_wrap(words.size(found))}"]
+def text(found: ComparisonRecord) -> str:
+    opening = [*words.schema(found, most=20), words.headline(found), words.size(found)]
+    blocks = ["\n".join(map(_wrap, opening))]
     for sentence, header, rows in words.sections(found, most=12):
-        widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows) if row]
-        blocks.append("\n  ".join([_wrap(sentence), *lines]))
+        blocks.append("\n  ".join([_wrap(sentence), *_aligned(header, rows)]))
     if typical := words.typical(found):
         lines = [
             f"{shorten(name)}: {', '.join(shorten(label, 24) for label in rows.index)}"
@@ -28,17 +28,20 @@ def text(found: Findings) -> str:
     return "\n\n".join(blocks + [_wrap(f"Note: {note}") for note in found.notes])
 
 
-def record(found: Findings) -> dict[str, Any]:
+def record(found: ComparisonRecord) -> dict[str, Any]:
     columns = found.columns.rename(index=str).rename_axis("name").reset_index()
     return {
+        "schema_changes": list(found.schema_changes),
         "summary": words.headline(found),
         "pvalue": found.pvalue,
         "n_resamples": len(found.result.null_distribution),
         "sizes": {str(name): size for name, size in found.sizes.items()},
+        "coverage": list(found.coverage),
         "auc": found.auc,
         "auc_interval": list(found.auc_interval),
         "columns": _records(columns),
         "dependence": _records(words.dependent_pairs(found)),
+        "interaction": list(map(str, found.interaction)),
         "group_pairs": _records(found.group_pairs),
         "typical": {
             str(name): [label if isinstance(label, int) else str(label) for label in rows.index]
@@ -57,6 +60,16 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
         return str(value)
 
     return [{k: plain(k, value) for k, value in row.items()} for row in table.to_dict("records")]
+
+
+def _aligned(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+    """Each line of the last cell goes below the one before."""
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)][:-1]
+    for *cells, last in (header, *rows) if header else ():
+        start = "".join(f"{cell:{width}}  " for cell, width in zip(cells, widths, strict=True))
+        for line in last.split("\n"):
+            yield (start + line).rstrip()
+            start = " " * len(start)
 
 
 def _wrap(sentence: str) -> str:

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from specmmd._compare.explain.evidence import LEVEL
-from specmmd._compare.explain.findings import Findings
+from specmmd._compare.explain.record import ComparisonRecord
 from specmmd._compare.present import words
+from specmmd._compare.tables import traits
 from specmmd._compare.tables.columns import Column
 from specmmd._compare.tables.text import shorten
 from specmmd._core.types import Array, Floats
@@ -23,26 +24,26 @@ _MOST_POINTS = 1500
 @mpl.rc_context(
     {**STYLE, "text.usetex": False, "axes.spines.top": False, "axes.spines.right": False}
 )
-def figure(found: Findings) -> Figure:
-    glimpse = found._glimpse
-    pair = glimpse.pair if len(words.dependent_pairs(found)) else ()
+def figure(found: ComparisonRecord) -> Figure:
+    preview = found._preview
+    pair = preview.pair if len(words.dependent_pairs(found)) else ()
     differing = int((found.columns["pvalue"] <= LEVEL).sum()) + bool(pair)
-    columns = glimpse.columns[: (6 if differing > 3 else 3) - bool(pair)]
+    columns = preview.columns[: (6 if differing > 3 else 3) - bool(pair)]
     rows = 1 + math.ceil((len(columns) + bool(pair)) / 3)
     drawn = Figure(figsize=(10.5, 2.7 * rows + 0.4), layout="constrained")
     panels = (drawn.add_subplot(rows, 3, index) for index in range(1, 3 * rows + 1))
-    _draw_null(next(panels), found)
-    _draw_evidence(next(panels), found)
-    _draw_witness(next(panels), found)
     if pair:
         axes = next(panels)
-        _scatter(axes, np.column_stack([_spread_out(column) for column in pair]), glimpse.groups)
+        _scatter(axes, np.column_stack([_spread_out(column) for column in pair]), preview.groups)
         axes.set(xlabel=shorten(pair[0].name), ylabel=shorten(pair[1].name))
         axes.set_title("The pair whose dependence differs most")
     for column, row in zip(columns, found.columns.itertuples(), strict=False):
         axes = next(panels)
-        (_draw_shares if column.kind == "category" else _draw_values)(axes, column, glimpse.groups)
-        axes.set_title(f"{shorten(column.name, 34)} (p = {row.pvalue:.3g})")
+        (_draw_shares if column.kind == "category" else _draw_values)(axes, column, preview.groups)
+        trait = f": {column.trait}" * bool(column.trait)
+        axes.set_title(f"{shorten(column.name, 34)}{trait} (p = {row.pvalue:.3g})")
+    for place, draw in enumerate((_draw_witness, _draw_evidence, _draw_null), 3 * rows - 2):
+        draw(drawn.add_subplot(rows, 3, place), found)
     names = [shorten(name, 28) for name in found.sizes][: len(COLOURS)]
     patches = [Patch(color=colour) for colour in COLOURS[: len(names)]]
     title = f"The first {len(names)} groups" if len(names) < len(found.sizes) else None
@@ -50,7 +51,7 @@ def figure(found: Findings) -> Figure:
     return drawn
 
 
-def _draw_null(axes: Axes, found: Findings) -> None:
+def _draw_null(axes: Axes, found: ComparisonRecord) -> None:
     null, observed = found.result.null_distribution, found.result.statistic
     axes.hist(
         null, bins=np.linspace(null.min() - 0.05, null.max() + 0.05, 31).tolist(), color="0.7"
@@ -62,22 +63,22 @@ def _draw_null(axes: Axes, found: Findings) -> None:
     axes.set(title="The statistic with the groups shuffled", xlabel="Combined score", yticks=[])
 
 
-def _draw_evidence(axes: Axes, found: Findings) -> None:
-    scored = zip(found._glimpse.entries, found.result.grid, strict=True)
+def _draw_evidence(axes: Axes, found: ComparisonRecord) -> None:
+    scored = zip(found._preview.statistics, found.result.grid, strict=True)
     points = [(entry, point.statistic) for entry, point in scored if entry.regularization]
     scale: Any = {"vmin": 0, "vmax": max([4, *(score for _, score in points)]), "cmap": "viridis_r"}
     for view, marker in [("values", "o"), ("ranks", "s")]:
         own = [(e.bandwidth, e.regularization, score) for e, score in points if e.kind == view]
-        bandwidths, levels, scores = np.array(own).reshape(-1, 3).T
+        bandwidths, lambdas, scores = np.array(own).reshape(-1, 3).T
         dots = axes.scatter(
-            np.log10(bandwidths), np.log10(levels), c=scores, s=34, marker=marker, **scale
+            np.log10(bandwidths), np.log10(lambdas), c=scores, s=34, marker=marker, **scale
         )
     axes.figure.colorbar(dots, label="Normal score")
     axes.set(xlabel="log₁₀ bandwidth", ylabel="log₁₀ regularization λ")
     axes.set_title("Evidence by scale (● values, ■ ranks)")
 
 
-def _draw_witness(axes: Axes, found: Findings) -> None:
+def _draw_witness(axes: Axes, found: ComparisonRecord) -> None:
     scores = found.witness.iloc[:, 1:].to_numpy()
     numbers = {name: number for number, name in enumerate(found.sizes)}
     groups = np.array([numbers[name] for name in found.witness["group"].tolist()])
@@ -106,7 +107,8 @@ def _draw_values(axes: Axes, column: Column, groups: Array) -> None:
 def _draw_shares(axes: Axes, column: Column, groups: Array) -> None:
     count = min(groups.max() + 1, len(COLOURS))
     codes = np.nan_to_num(column.values, nan=len(column.categories)).astype(int)
-    labels = [*column.categories, "(missing)"][: codes.max() + 1]
+    rest = "(others)" if column.trait == traits.COMMON_VALUES else "(missing)"
+    labels = [*column.categories, rest][: codes.max() + 1]
     shares = np.array(
         [np.bincount(codes[groups == g], minlength=len(labels)) for g in range(count)]
     )
@@ -115,7 +117,7 @@ def _draw_shares(axes: Axes, column: Column, groups: Array) -> None:
     for group in range(count):
         places = np.arange(len(shown)) + 0.8 * (group + 0.5) / count - 0.4
         axes.barh(places, shares[group, shown], 0.8 / count, color=COLOURS[group])
-    axes.set_yticks(range(len(shown)), [shorten(labels[level], 16) for level in shown])
+    axes.set_yticks(range(len(shown)), [shorten(labels[code], 16) for code in shown])
     axes.set(xlabel="Share of the group", ylim=(len(shown) - 0.5, -0.5))
 
 

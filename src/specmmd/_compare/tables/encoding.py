@@ -8,7 +8,7 @@ from specmmd._compare.tables.columns import Column
 from specmmd._core.types import Array, Floats
 
 # The most frequent categories get an indicator each, and the rest share some more.
-_OWN_LEVELS, _SHARED_LEVELS = 48, 16
+_OWN, _SHARED = 48, 16
 
 
 class Encoded:
@@ -18,38 +18,36 @@ class Encoded:
     """
 
     def __init__(self, columns: Sequence[Column]) -> None:
-        levels = [indicator_levels(column) for column in columns]
+        codes = [indicator_codes(column) for column in columns]
         measured = np.array([column.kind != "category" for column in columns])
-        counts = np.array([int(level.max()) + 1 for level in levels])
+        counts = np.array([int(own.max()) + 1 for own in codes])
         self.starts = np.r_[0, np.cumsum(measured + counts)]
         self.columns = int(self.starts[-1])
         self._number_places = self.starts[:-1][measured]
-        self._numbers = np.empty((len(levels[0]), measured.sum()), np.float32)
+        self._numbers = np.empty((len(codes[0]), measured.sum()), np.float32)
         for place, index in enumerate(np.flatnonzero(measured).tolist()):
             self._numbers[:, place] = np.nan_to_num(scaled(columns[index].values))
-        self._level_places = (self.starts[:-1] + measured)[counts > 0]
-        self._levels = np.empty((len(levels[0]), np.count_nonzero(counts)), np.int8)
+        self._code_places = (self.starts[:-1] + measured)[counts > 0]
+        self._codes = np.empty((len(codes[0]), np.count_nonzero(counts)), np.int8)
         for place, index in enumerate(np.flatnonzero(counts).tolist()):
-            self._levels[:, place] = levels[index]
+            self._codes[:, place] = codes[index]
 
     def take(self, numbers: Array) -> Floats:
         rows = np.zeros((len(numbers), self.columns))
         rows[:, self._number_places] = self._numbers[numbers]
-        levels = self._levels[numbers]
-        row, column = np.nonzero(levels >= 0)
-        rows[row, self._level_places[column] + levels[row, column]] = 1
+        codes = self._codes[numbers]
+        row, column = np.nonzero(codes >= 0)
+        rows[row, self._code_places[column] + codes[row, column]] = 1
         return rows
 
 
-def indicator_levels(column: Column) -> Array:
+def indicator_codes(column: Column) -> Array:
     """Which indicator each row sets, or −1. A missing value has one; two states need just one."""
     missing = np.isnan(column.values)
     if column.kind != "category":
         return missing.astype(np.int8) - 1
     codes = np.nan_to_num(column.values).astype(int)
-    codes = np.where(
-        codes < _OWN_LEVELS, codes, _OWN_LEVELS + (codes - _OWN_LEVELS) % _SHARED_LEVELS
-    )
+    codes = np.where(codes < _OWN, codes, _OWN + (codes - _OWN) % _SHARED)
     codes[missing] = codes.max() + 1
     return (codes - (codes.max() == 1)).astype(np.int8)
 

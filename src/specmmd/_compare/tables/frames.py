@@ -9,18 +9,25 @@ import numpy as np
 import pandas as pd
 
 from specmmd._compare.tables import limits
-from specmmd._compare.tables.text import as_labels, listing, suggestion, tidy_name, unify
+from specmmd._compare.tables.cells import without_missing_words
+from specmmd._compare.tables.labels import as_labels, unify
+from specmmd._compare.tables.notation import notations
+from specmmd._compare.tables.text import listing, suggestion, tidy_name
 from specmmd._core.types import Array
+
+# The column that holds a file's names for its rows: as pandas writes them, and as R does.
+ROW_NAMES = ("Unnamed: 0", "(row names)")
 
 
 class Tables:
     """Frames whose columns are matched by name, whatever their order, padding or case."""
 
-    def __init__(self, given: Sequence[Any], titles: Sequence[Any]) -> None:
+    def __init__(self, given: Sequence[Any], titles: Sequence[Any], **notation: Any) -> None:
         self.titles = list(titles)
         if all(isinstance(table, pd.Series) for table in given):
             given = [series.rename(given[0].name) for series in given]
         self.frames = [_as_frame(*pair) for pair in zip(given, titles, strict=True)]
+        self.notations = notations(self.frames, **notation)
         self.lengths = [len(frame) for frame in self.frames]
         widest = max(frame.shape[1] for frame in self.frames)
         limits.require_within("the tables together", sum(self.lengths), widest)
@@ -59,8 +66,12 @@ class Tables:
         return [t for t, places in zip(self.titles, self._places, strict=True) if key not in places]
 
     def parts(self, key: str) -> list[pd.Series]:
-        pairs = zip(self.frames, self._places, strict=True)
-        return [frame.iloc[:, places[key]] for frame, places in pairs]
+        return [
+            without_missing_words(frame.iloc[:, places[key]], notation)
+            for frame, places, notation in zip(
+                self.frames, self._places, self.notations, strict=True
+            )
+        ]
 
     def labels(self, option: str, given: Any) -> tuple[list[str], pd.Series]:
         """An option's columns, and each row's label. An array or a Series is the labels itself."""
@@ -69,7 +80,8 @@ class Tables:
             labels = as_labels(pd.Series(np.asarray(self._in_row_order(option, given))))
             # by=table["arm"] means that column, which must then not be compared as well.
             key = self._key(getattr(given, "name", None))
-            own = key in self.names and not self.lacking(key) and labels.equals(self._text(key))
+            own = key in self.names and not self.lacking(key)
+            own = own and labels.equals(as_labels(pd.concat(self.parts(key))))
             return [key] * own, labels
         if hasattr(given, "dtype") and np.ndim(given) and not isinstance(given, pd.Index):
             raise ValueError(f"{option}= has {len(given):,} labels for {total:,} rows")
@@ -83,9 +95,7 @@ class Tables:
         return keys, texts[0].str.cat(texts[1:], sep=" / ") if len(texts) > 1 else texts[0]
 
     def _text(self, key: str) -> pd.Series:
-        if len(parts := self.parts(key)) == 1:
-            return as_labels(parts[0])
-        codes, spellings = unify(parts)
+        codes, spellings, _ = unify(self.parts(key))
         return pd.Series(spellings.array.take(codes, allow_fill=True))
 
     def _in_row_order(self, option: str, labels: Any) -> Any:
@@ -123,7 +133,7 @@ def _as_frame(table: Any, title: Any) -> pd.DataFrame:
         table = table.to_pandas() if hasattr(table, "to_pandas") else table
         if not pd.api.types.is_list_like(table) or hasattr(table, "toarray"):
             raise TypeError(f"it is a {type(table).__name__}")
-        return pd.DataFrame(table)
+        return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
     except (TypeError, ValueError, NotImplementedError) as error:
         raise ValueError(
             f"{title} must be a data frame, or a dense array of rows and columns ({error})"

@@ -1,51 +1,171 @@
-"""Files as data frames. Delimited text stays text here, in one spelling; its types come later."""
+"""Files as data frames. Text stays text here; what a column holds is decided later."""
 
+import bz2
+import gzip
+import io
+import json
+import lzma
 import re
-from collections.abc import Sequence
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pyarrow import ArrowException, parquet
+from pyarrow import ArrowException
 
-from specmmd._compare.tables import delimited, limits
-from specmmd._compare.tables.text import NUMBER
+from specmmd._compare.tables import grid, limits
+from specmmd._compare.tables.text import listing
 
-_GROUPED = r"[-+]?[1-9][0-9]{{0,2}}(?:{0}[0-9]{{3}})+"
+STANDARD_INPUT = Path("-")
+
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_ARROW = {".parquet": "parquet", ".pq": "parquet", ".feather": "ipc", ".arrow": "ipc"}
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """How a file is laid out. What is None is found from the file."""
+
     sep: str | None = None
-    decimal: str | None = None
-    thousands: str = ""
-    encoding: str = "utf-8-sig"
+    encoding: str = "utf-8"
     skip_rows: int = 0
-    date_format: str | None = None
-    na_values: Sequence[str] = ()
+    header_rows: int | None = None
+    sheet: str | None = None
 
 
 def read(path: Path, dialect: Dialect) -> pd.DataFrame:
     """Rows are numbered from 1, unless the file has names for them."""
-    if not path.is_file():
-        raise ValueError(f"{path} is not a file" if path.exists() else f"there is no file {path}")
-    if path.stat().st_size == 0:
+    if path != STANDARD_INPUT and not path.exists():
+        raise ValueError(f"there is no file {path}")
+    if path.is_file() and path.stat().st_size == 0:
         raise ValueError(f"{path} is empty")
     suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods", ".json", ".npz", ".gz", ".zip"):
-        raise ValueError(f"{path}: save {suffix} files as plain CSV, TSV, Parquet or .npy first")
-    if suffix in (".parquet", ".pq", ".npy"):
-        table, separator = _read_array(path) if suffix == ".npy" else _read_parquet(path), ""
+    if path.is_dir() or suffix in _ARROW:
+        table = _read_arrow(path, _ARROW.get(suffix, "parquet"))
+    elif suffix in (".npy", ".npz"):
+        table = _read_array(path)
+    elif suffix in _SPREADSHEETS:
+        table = _read_sheet(path, dialect)
     else:
-        table, separator = delimited.read(path, dialect.encoding, dialect.skip_rows, dialect.sep)
+        table = _read_text(path, dialect)
     if table.empty:
         raise ValueError(f"{path} has no rows of data")
     if table.index.equals(pd.RangeIndex(len(table))):
         table.index = pd.RangeIndex(1, len(table) + 1)
-    for place in range(table.shape[1] if dialect != Dialect() or separator == ";" else 0):
-        table.isetitem(place, _respell(table.iloc[:, place], path, dialect, separator))
     return table
+
+
+def share_names(tables: Sequence[pd.DataFrame]) -> None:
+    """Give a file that has no header the names of one that has, if it has as many columns."""
+    named = [table for table in tables if table.attrs.get("named", True)]
+    for table in tables:
+        if not table.attrs.get("named", True) and named and named[0].shape[1] == table.shape[1]:
+            table.columns = named[0].columns
+
+
+def _open_zip(path: Path) -> Any:
+    with zipfile.ZipFile(path) as archive:
+        names = [x for x in archive.namelist() if not x.endswith("/") and "__MACOSX" not in x]
+        if len(names) != 1:
+            raise ValueError(f"{path} holds {len(names)} files; unpack the one to compare")
+        return archive.open(names[0])
+
+
+_OPENERS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _open_zip,
+}
+
+
+def _read_text(path: Path, dialect: Dialect) -> pd.DataFrame:
+    from specmmd._compare.tables import delimited
+
+    source = "standard input" if path == STANDARD_INPUT else str(path)
+    opener = _OPENERS.get(path.suffix.lower())
+    suffix = (path.with_suffix("") if opener else path).suffix.lower()
+    try:
+        binary = sys.stdin.buffer if path == STANDARD_INPUT else (opener or _open_plain)(path)
+        with binary, io.TextIOWrapper(binary, dialect.encoding) as file:
+            if suffix in (".json", ".jsonl", ".ndjson"):
+                return _read_json(source, file.read().removeprefix("\ufeff"))
+            return delimited.read(source, file, dialect.sep, dialect.skip_rows, dialect.header_rows)
+    except (UnicodeError, LookupError) as error:
+        raise ValueError(
+            f"{source} cannot be decoded ({error}); name its --encoding, such as cp1252 or utf-16"
+        ) from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise ValueError(f"{source} cannot be read ({error})") from None
+
+
+def _open_plain(path: Path) -> Any:
+    if path.is_file():
+        # Counting line ends is a hundred times quicker than parsing up to the limit.
+        with path.open("rb") as file:
+            pieces = iter(lambda: file.read(2**22), b"")
+            for lines in accumulate(piece.count(b"\n") for piece in pieces):
+                limits.require_within(str(path), lines - 1, 1)
+    return path.open("rb")
+
+
+def _read_json(source: str, text: str) -> pd.DataFrame:
+    """Records, or any of the layouts of pandas' ``to_json``."""
+    try:
+        values = list(_json_values(text))
+        data = values[0] if len(values) == 1 else values
+        if isinstance(data, dict) and isinstance(data.get("columns"), list) and "data" in data:
+            return pd.DataFrame(data["data"], columns=data["columns"])
+        if isinstance(data, dict):
+            lists = [
+                x for x in data.values() if isinstance(x, list) and x and isinstance(x[0], dict)
+            ]
+            if len(lists) == 1:
+                data = lists[0]
+            elif all(key.isdigit() and isinstance(data[key], dict) for key in data):
+                data = list(data.values())
+        records = isinstance(data, list) and all(isinstance(row, dict) for row in data)
+        return pd.json_normalize(data) if records else pd.DataFrame(data).reset_index(drop=True)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{source} is not a table in JSON ({error})") from None
+
+
+def _json_values(text: str) -> Iterator[Any]:
+    """One document, or one on each line."""
+    decoder, start, end = json.JSONDecoder(), re.compile(r"\S"), 0
+    while found := start.search(text, end):
+        value, end = decoder.raw_decode(text, found.start())
+        yield value
+
+
+def _read_sheet(path: Path, dialect: Dialect) -> pd.DataFrame:
+    from python_calamine import CalamineError
+
+    try:
+        sheets = pd.read_excel(
+            path, None, header=None, dtype=object, na_filter=False, engine="calamine"
+        )
+    except CalamineError as error:
+        raise ValueError(f"{path} is not a readable spreadsheet ({error})") from None
+    names = [name for name, cells in sheets.items() if not cells.empty]
+    # A few lines of notes are no rival to a table.
+    tables = [x for x in names if len(sheets[x]) > limits.LEAST_ROWS and sheets[x].shape[1] > 1]
+    chosen = (
+        (tables or names) if dialect.sheet is None else [x for x in names if x == dialect.sheet]
+    )
+    if len(chosen) != 1:
+        raise ValueError(
+            f"{path} has the sheets {listing(names) or 'empty'}; name one with --sheet"
+        )
+    rows = enumerate(sheets[chosen[0]].to_numpy().tolist(), 1)
+    text = ((line, list(map(str, cells))) for line, cells in rows if line > dialect.skip_rows)
+    return grid.as_table(str(path), text, dialect.header_rows)
 
 
 def _read_array(path: Path) -> pd.DataFrame:
@@ -56,61 +176,21 @@ def _read_array(path: Path) -> pd.DataFrame:
     if array.ndim not in (1, 2):
         raise ValueError(f"{path} has shape {array.shape}; save it as (rows, columns)")
     limits.require_within(str(path), len(array), array.shape[1] if array.ndim == 2 else 1)
-    return pd.DataFrame(np.asarray(array, array.dtype.newbyteorder("=")))
+    table = pd.DataFrame(np.asarray(array, array.dtype.newbyteorder("=")))
+    table.attrs["named"] = array.dtype.names is not None
+    return table
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
+def _read_arrow(path: Path, form: str) -> pd.DataFrame:
+    from pyarrow import dataset
+
     try:
-        about = parquet.read_metadata(path)
-        limits.require_within(str(path), about.num_rows, about.num_columns)
-        table = pd.read_parquet(path)
-    except ArrowException as error:
-        raise ValueError(f"{path} is not a readable Parquet file ({error})") from None
+        data = dataset.dataset(path.resolve(), format=form, partitioning="hive")
+        limits.require_within(str(path), data.count_rows(), len(data.schema))
+        table = data.to_table().to_pandas()
+    except (ArrowException, OSError) as error:
+        what = "folder of Parquet files" if path.is_dir() else f"{path.suffix} file"
+        raise ValueError(f"{path} is not a readable {what} ({error})") from None
     # A named index is a column of the file like any other.
-    levels = [name for name in table.index.names if name is not None and name not in table]
-    return pd.concat([table.index.to_frame()[levels], table], axis=1) if levels else table
-
-
-def _respell(column: pd.Series, path: Path, dialect: Dialect, separator: str) -> pd.Series:
-    """Numbers with a point and no grouping, dates as in ISO 8601, and missing values as such."""
-    words = [word.replace(dialect.decimal or ".", ".") for word in dialect.na_values]
-    sentinels = [float(word) for word in words if re.fullmatch(NUMBER, word)]
-    if pd.api.types.is_any_real_numeric_dtype(column):
-        return column.mask(column.isin(sentinels))
-    if pd.api.types.infer_dtype(column) != "string":
-        return column
-    text = column.astype("string[pyarrow]").fillna("")
-    text = text.mask(text.isin(dialect.na_values), "")
-    if dialect.date_format:
-        try:
-            dates = pd.to_datetime(text, format=dialect.date_format, errors="coerce", utc=True)
-        except (re.error, ValueError) as error:
-            raise ValueError(
-                f"--date-format {dialect.date_format} is no format ({error})"
-            ) from None
-        if 2 * dates.count() > (text != "").sum():
-            return text.mask(dates.notna(), dates.astype("string"))
-    text = _respell_numbers(text, path, dialect, separator)
-    if sentinels:
-        numbers = text.where(text.str.fullmatch(NUMBER)).astype("double[pyarrow]")
-        text = text.mask(numbers.isin(sentinels), "")
-    return text
-
-
-def _respell_numbers(text: pd.Series, path: Path, dialect: Dialect, separator: str) -> pd.Series:
-    pointed = text[text.str.fullmatch(r"[-+]?[0-9]*\.[0-9]+")]
-    # One value such as 0.5 shows that this column's points are decimal ones, as in another file.
-    may_be_grouped = pointed.str.fullmatch(_GROUPED.format(r"\.")).all()
-    decimal = re.escape(dialect.decimal or ("," if dialect.thousands == "." else "."))
-    european = dialect.decimal == "," or (separator == ";" and dialect.decimal is None)
-    if dialect.thousands and (may_be_grouped or dialect.thousands != "."):
-        pattern = _GROUPED.format(re.escape(dialect.thousands)) + f"(?:{decimal}[0-9]*)?"
-        text = text.mask(text.str.fullmatch(pattern), text.str.replace(dialect.thousands, ""))
-    elif european and may_be_grouped and len(pointed):
-        raise ValueError(
-            f"{path} has {pointed.iloc[0]!r}, whose point may group thousands; pass --thousands . "
-            "if it does, and otherwise --decimal . for that file"
-        )
-    if decimal != ",":
-        return text
-    return text.str.replace(r"^([-+]?[0-9]*),([0-9]+(?:[eE][-+]?[0-9]+)?)$", r"\1.\2", regex=True)
+    names = [name for name in table.index.names if name is not None and name not in table]
+    return pd.concat([table.index.to_frame()[names], table], axis=1) if names else table

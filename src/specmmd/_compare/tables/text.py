@@ -1,57 +1,61 @@
-"""Cells and names as text: tidying them, and recognising what they spell."""
+"""Cells and names as text: tidying them, and showing them safely."""
 
 import difflib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
 
 from specmmd._core.types import Array
 
-MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "<NA>", "NaT"]
-NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf(?:inity)?)"
-TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], 1.0)
-TRUTHS |= dict.fromkeys(["false", "f", "no", "n", "0"], 0.0)
+MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", r"\N"]
+MISSING += ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
+# These mean a missing value among numbers or dates. Among words they may be a category.
+PLACEHOLDER = r"(?i:[-–—?.*_]+|n\.? ?[ad]\.?|n/a|nan|null|none|nil|missing|unknown|#[a-z/0]+[!?]?)"
+NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))"
+TEXT = pd.StringDtype("pyarrow")
+# Full-width letters and signs, as East Asian keyboards type them.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Without padding, and with every usual spelling of a missing value as one."""
-    text = column.astype("string[pyarrow]").str.strip()
+    text = column.astype(TEXT).str.strip()
     return text.mask(text.isin(MISSING))
 
 
-def as_labels(column: pd.Series) -> pd.Series:
-    """Text in which 1.0 is 1, since one missing value turns a column of codes into floats."""
-    codes, distinct = pd.factorize(as_text(column))
-    tidy = distinct.str.normalize("NFC").str.replace(r"^(-?[0-9]+)\.0+$", r"\1", regex=True)
-    return pd.Series(tidy.array.take(codes, allow_fill=True), dtype="string[pyarrow]")
+def normalised(text: pd.Series, form: str) -> pd.Series:
+    """In a normal form of Unicode, which is slow and so is spared plain ASCII."""
+    other = matches(text, r"(?s:.*[^\x00-\x7f].*)")
+    return text.mask(other, text[other].str.normalize(form).astype(TEXT)) if other.any() else text
 
 
-def unify(parts: Sequence[pd.Series]) -> tuple[Array, pd.Index]:
-    """Labels of several tables as codes, −1 if missing, and a spelling for each code.
+def matches(text: pd.Series, pattern: str) -> Array:
+    """Whether each cell matches as a whole."""
+    found = compute.match_substring_regex(pa.array(text), f"^(?:{pattern})$")
+    return np.asarray(found.fill_null(False))
 
-    Male and MALE are one label, as are 07 and 7 or True and 1, unless a table uses both of them
-    more than by a slip, as it would the genotypes AA and Aa.
-    """
-    texts = [as_labels(part) for part in parts]
-    codes, distinct = pd.factorize(pd.concat(texts), sort=True)
-    folded = distinct.str.lower().str.replace(r"^0+([0-9])", r"\1", regex=True)
-    folded = folded.str.replace(r"^(-?[0-9]*\.[0-9]*[1-9])0+$", r"\1", regex=True)
-    folded = folded.where(folded != "true", "1").where(folded != "false", "0")
-    classes, _ = pd.factorize(folded)
-    apart = np.zeros(len(distinct), bool)
-    for own in np.split(codes, np.cumsum([len(text) for text in texts])[:-1]):
-        counts = np.bincount(own[own >= 0], minlength=len(distinct))
-        common = counts > 0.1 * np.bincount(classes, counts)[classes]
-        apart |= np.bincount(classes, common)[classes] > 1
-    merged, _ = pd.factorize(folded.where(~apart, distinct), sort=True)
-    return np.r_[merged, -1][codes], distinct[np.unique(merged, return_index=True)[1]]
+
+def replaced(text: pd.Series, pattern: str, replacement: str) -> pd.Series:
+    found = compute.replace_substring_regex(pa.array(text), pattern, replacement)
+    return pd.Series(found, text.index, TEXT)
+
+
+def extracted(text: pd.Series, pattern: str) -> pd.DataFrame:
+    """The named groups of a match of the whole cell, or missing values where there is none."""
+    found = compute.extract_regex(pa.array(text), f"^(?:{pattern})$")
+    groups = {field.name: compute.struct_field(found, field.name) for field in found.type}
+    return pd.DataFrame({name: pd.Series(one, text.index, TEXT) for name, one in groups.items()})
 
 
 def tidy_name(name: Any) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(name)).replace("\ufeff", "").split())
+    return " ".join(
+        unicodedata.normalize("NFC", str(name).translate(_NARROW)).replace("\ufeff", "").split()
+    )
 
 
 def shorten(value: Any, width: int = 40) -> str:

@@ -1,6 +1,7 @@
 """A user's own pair of data files as a problem."""
 
 import hashlib
+import warnings
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -97,39 +98,32 @@ def _read_pair(first: Path, second: Path, dialect: _Dialect, changed: tuple[int,
 
 
 def _read(path: Path, dialect: _Dialect) -> tuple[Floats, list[str]]:
-    import pandas as pd  # Here, since most jobs read no table and it is slow to import.
+    # Here, since most jobs read no table and pandas is slow to import.
+    from specmmd._compare.tables import frames, reading
 
+    layout = reading.Dialect(dialect.separator, dialect.encoding, dialect.skip_rows, header_rows=1)
     try:
         if path.suffix.lower() == ".npy":
             return as_matrix("it", np.load(path)), []
-        cells = pd.read_csv(
-            path,
-            sep=dialect.separator,
-            skiprows=dialect.skip_rows,
-            encoding=dialect.encoding,
-            header=None,
-            dtype=str,
-            na_filter=False,
-        )
-    except (ValueError, LookupError, OSError, EOFError) as error:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            text = reading.read(path, layout).astype(str)
+    except (ValueError, OSError, EOFError) as error:
+        # The reader's own remedies, after the semicolon, are flags of the command.
+        cause = str(error).strip().split("; ")[0]
         remedy = "" if path.suffix.lower() == ".npy" else f"; {_REMEDY}"
-        raise ValueError(f"cannot read {path}: {str(error).strip()}{remedy}") from None
-    cells = cells.apply(lambda column: column.str.strip())
-    filled = cells != ""
-    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
-    if len(cells) < 2:
-        raise ValueError(f"{path} has no rows below its header")
-    names = [name.casefold() for name in cells.iloc[0]]
+        raise ValueError(f"cannot read {path}: {cause}{remedy}") from None
+    names = [str(name).casefold() for name in text.columns]
     if (
-        "" in names
+        text.columns[0] in frames.ROW_NAMES
         or len(set(names)) < len(names)
-        or _numbers(cells.iloc[0], dialect).notna().all()
+        or _numbers(text.columns.astype(str), dialect).notna().all()
     ):
         raise ValueError(
             f"{path} must start with a header that gives each column its own name, not "
-            f"{list(cells.iloc[0])[:8]}; drop any column of row numbers, or set skip_rows"
+            f"{list(text.columns)[:8]}; drop any column of row numbers, or set skip_rows"
         )
-    text = cells.iloc[1:]
+    # The key follows the columns in the order of their names as written, with any comment sign.
+    names[0] = text.attrs.get("header_prefix", "") + names[0]
     rows = text.apply(_numbers, args=(dialect,)).to_numpy(float)
     if not np.isfinite(rows).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]

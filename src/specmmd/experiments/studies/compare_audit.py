@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from itertools import accumulate
 from statistics import NormalDist
 from typing import Annotated, NamedTuple
 
@@ -10,6 +11,7 @@ from numpy.random import Generator
 from pydantic import PositiveInt
 
 import specmmd
+from specmmd._core.types import Array
 from specmmd.experiments.measurements.designs import Dataset, batches, donors, pairs, split
 from specmmd.experiments.units import ALPHA, Measurement, among
 
@@ -21,6 +23,9 @@ class Case(NamedTuple):
     shifted: tuple[int, ...] = ()
     dependent: tuple[int, ...] = ()
     auc: float | None = 0.5
+    # Columns that differ in another way than by a shift, and those that differ only together.
+    changed: tuple[int, ...] = ()
+    interacting: tuple[int, ...] = ()
 
 
 def _mixed(rng: Generator, *sizes: int) -> Dataset:
@@ -43,6 +48,55 @@ def _dependent(rng: Generator) -> Dataset:
     return data
 
 
+def _donors_in_both(rng: Generator) -> Dataset:
+    """Six donors, each with a sample of 12 cells in each group, and an effect for each sample."""
+    sample = np.repeat(np.arange(12), 12)
+    effects = rng.normal(size=(12, 3)) + 2 * rng.normal(size=(6, 3)).repeat(2, axis=0)
+    return Dataset(effects[sample] + rng.normal(size=(144, 3)), sample % 2, clusters=sample // 2)
+
+
+def _donors_as_strata(rng: Generator) -> Dataset:
+    rows, groups, _, clusters = _donors_in_both(rng)
+    return Dataset(rows, groups, strata=clusters)
+
+
+def _orders(rng: Generator, emptied: int = 0) -> Dataset:
+    """Identifiers, row numbers and times that continue; free text, categories and some numbers."""
+    words, count = np.array(["to", "the", "door", "please", "ring", "twice", "leave", "it"]), 140
+    columns = [
+        [f"u{number}" for number in range(count - emptied)] + [None] * emptied,
+        np.arange(count),
+        (np.datetime64("2024-01-01", "h") + np.sort(rng.integers(1400, size=count))).astype(str),
+        [" ".join(rng.choice(words, rng.integers(4, 9))) for _ in range(count)],
+        [f"shop {code}" for code in rng.integers(20, size=count)],
+        np.where(rng.random(count) < 0.1, -999, rng.normal(40, 10, count).round(1)),
+        np.where(
+            rng.random(count) < 0.3, 10 * rng.integers(1, 9, count), rng.uniform(5, 85, count)
+        ),
+    ]
+    return split(np.array(columns, object).T, 80, 60)
+
+
+def _replaced(rng: Generator, values: Array, value: object) -> Dataset:
+    """The last 20 of 150 rows in the second group get one new value."""
+    rows = np.column_stack([values.astype(object), rng.normal(size=(300, 2))])
+    rows[-20:, 0] = value
+    return split(rows[np.r_[:150, 150 + rng.permutation(150)]], 150, 150)
+
+
+def _interaction(rng: Generator) -> Dataset:
+    """The product of three of five uniform columns has the sign of the group."""
+    rows = rng.uniform(-1, 1, (400, 5))
+    rows[:, 0] *= np.sign(rows[:, :3].prod(axis=1)) * np.repeat([-1, 1], 200)
+    return split(rows, 200, 200)
+
+
+def _series(rng: Generator) -> Dataset:
+    """Two stretches of one autoregressive series with the coefficient 0.98."""
+    series = list(accumulate(rng.normal(size=440), lambda last, step: 0.98 * last + step))
+    return split(np.c_[series[-140:], rng.normal(size=140)], 70, 70)
+
+
 def _best_auc(shift: float) -> float:
     return NormalDist().cdf(shift / 2**0.5)
 
@@ -61,6 +115,24 @@ CASES = {
     "shift-batches": Case(lambda rng: batches(rng).moved([-1, 0, 0]), (0,), auc=_best_auc(1)),
     "shift-1-of-100": Case(lambda rng: _normal(rng, 100, 0.5), (0,), auc=_best_auc(0.5)),
     "dependence": Case(_dependent, dependent=(0, 1), auc=None),
+    "null-donors-in-both": Case(_donors_in_both),
+    "null-orders": Case(_orders),
+    "empty-identifiers": Case(lambda rng: _orders(rng, emptied=30), auc=None, changed=(0,)),
+    "new-category": Case(
+        lambda rng: _replaced(rng, np.char.add("c", rng.integers(30, size=300).astype(str)), "new"),
+        auc=None,
+        changed=(0,),
+    ),
+    "sentinel": Case(
+        lambda rng: _replaced(rng, rng.normal(size=300), -999), auc=None, changed=(0,)
+    ),
+    "interaction": Case(_interaction, auc=None, interacting=(0, 1, 2)),
+    # These break the test's assumption, and all that is asked is a note that says so.
+    "broken-copies": Case(
+        lambda rng: split(rng.normal(size=(28, 3)).repeat(5, 0), 70, 70), auc=None
+    ),
+    "broken-series": Case(_series, auc=None),
+    "broken-strata": Case(_donors_as_strata, auc=None),
 }
 
 
@@ -68,6 +140,7 @@ class Explanation(Measurement):
     """One comparison, checked against what was put into the data."""
 
     name = "compare-audit"
+    version = 2
     tolerance = 1e-3
 
     case: Annotated[str, among("case", CASES)]
@@ -90,8 +163,10 @@ class Explanation(Measurement):
         values = {
             "rejected": found.pvalue <= ALPHA,
             "AUC": round(found.auc, 3),
-            "a wrong column": bool(named - set(case.shifted)),
+            "a wrong column": bool(named - {*case.shifted, *case.changed}),
             "a wrong pair": bool(said - {case.dependent}),
+            # Every note on a broken assumption, and no other, offers this keyword as its remedy.
+            "a note on the assumption": any("clusters=" in note for note in found.notes),
         }
         if case.auc is not None:
             values["covered"] = found.auc_interval[0] <= case.auc <= found.auc_interval[1]
@@ -99,6 +174,10 @@ class Explanation(Measurement):
             ways = found.columns.loc[list(case.shifted), "difference"]
             values["the right columns"] = named >= set(case.shifted)
             values["called spread"] = bool(ways.str.contains("spread").any())
+        if case.changed:
+            values["the right columns"] = named >= set(case.changed)
+        if case.interacting:
+            values["the right columns"] = tuple(found.interaction) == case.interacting
         if case.dependent:
             values["the right pair"] = case.dependent in said
         return values

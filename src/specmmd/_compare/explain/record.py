@@ -12,17 +12,17 @@ from specmmd._core.types import Array
 from specmmd._pooled.family import Statistic
 
 
-class Glimpse(NamedTuple):
+class Preview(NamedTuple):
     """What the plots need: the leading columns on some rows, and what each statistic is."""
 
     groups: Array
     columns: Sequence[Column]
     pair: Sequence[Column]
-    entries: Sequence[Statistic]
+    statistics: Sequence[Statistic]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Findings:
+class ComparisonRecord:
     """`specmmd.Comparison` describes the fields."""
 
     pvalue: float
@@ -38,4 +38,7 @@ class Findings:
     left_out: dict[str, int]
     notes: tuple[str, ...]
     result: Result
-    _glimpse: Glimpse
+    _preview: Preview
+    schema_changes: list[str]
+    coverage: tuple[int, int]
+    interaction: list[Any]

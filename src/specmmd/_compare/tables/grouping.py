@@ -9,14 +9,18 @@ import pandas as pd
 
 from specmmd._compare.tables import limits
 from specmmd._compare.tables.frames import Tables
-from specmmd._compare.tables.text import as_labels, listing, suggestion
+from specmmd._compare.tables.labels import as_labels
+from specmmd._compare.tables.text import listing, suggestion
 from specmmd._core.types import Array
 from specmmd._pooled.design import Design
 
 
 @dataclass(frozen=True)
-class Study:
-    """The rows to compare, as positions in the stacked tables, sorted by group."""
+class Grouping:
+    """The rows to compare, as positions in the stacked tables, sorted by group.
+
+    ``crossed`` clusters were measured in several groups. Each is then a stratum of the design.
+    """
 
     sizes: dict[Any, int]
     positions: Array
@@ -25,6 +29,7 @@ class Study:
     left_out: dict[str, int]
     stratified: bool
     clustered: bool
+    crossed: int
 
     @cached_property
     def groups(self) -> Array:
@@ -35,7 +40,7 @@ class Study:
         return self.design.row_strata
 
 
-def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Study:
+def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Grouping:
     keys: list[str] = []
     left_out: dict[str, int] = {}
     kept = np.ones(sum(tables.lengths), bool)
@@ -58,6 +63,7 @@ def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) ->
             more, labels = tables.labels(option, given)
             keys, layout[option] = keys + more, labels.to_numpy(object)
             leave_out(f"no {one}", labels.isna().to_numpy())
+    crossed = _split_crossed_clusters(layout, codes, kept) if clusters is not None else 0
 
     def lay_out() -> tuple[Array, list[int], Design]:
         positions = np.flatnonzero(kept)[np.argsort(codes[kept], kind="stable")]
@@ -67,13 +73,38 @@ def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) ->
 
     positions, sizes, design = lay_out()
     if (alone := ~design.mixed()[design.row_strata]).any():
-        leave_out(
-            "a stratum that holds one group only", np.isin(range(len(kept)), positions[alone])
+        what = (
+            "a cluster that has no counterpart"
+            if crossed
+            else "a stratum that holds one group only"
         )
+        leave_out(what, np.isin(range(len(kept)), positions[alone]))
         positions, sizes, design = lay_out()
     _require_enough(names, np.bincount(design.groups).tolist(), 2, "clusters")
     named = dict(zip(names, sizes, strict=True))
-    return Study(named, positions, design, keys, left_out, strata is not None, clusters is not None)
+    declared = strata is not None, clusters is not None
+    return Grouping(named, positions, design, keys, left_out, *declared, crossed)
+
+
+def _split_crossed_clusters(layout: dict[str, Array], groups: Array, kept: Array) -> int:
+    """Make each donor that is in several groups a stratum, with its samples as the clusters.
+
+    The other donors stay in their strata, where they are exchanged whole.
+    """
+    donors, names = pd.factorize(layout["clusters"])
+    samples = donors * (groups.max() + 1) + groups
+    spans = np.bincount(np.unique(samples[kept]) // (groups.max() + 1), minlength=len(names))
+    if not (crossed := spans > 1).any():
+        return 0
+    strata = pd.factorize(layout["strata"])[0] if "strata" in layout else np.zeros(len(kept), int)
+    if (straddling := pd.Series(strata[kept]).groupby(donors[kept]).nunique() > 1).any():
+        raise ValueError(
+            f"cluster {listing([names[straddling.idxmax()]])} has rows in more than one stratum; "
+            "merge those strata, or leave out strata="
+        )
+    layout["strata"] = np.where(crossed[donors], strata.max() + 1 + donors, strata)
+    layout["clusters"] = samples
+    return int(crossed.sum())
 
 
 def _name_groups(
