@@ -96,6 +96,7 @@ def test_stored_results_open_whole():
     pd.testing.assert_frame_equal(claims_table(results), pd.read_csv(OLD / "claims.csv"))
 
 
+@pytest.mark.filterwarnings("ignore:one kernel")
 def test_stored_results_verify_and_give_a_report(tmp_path):
     folder = shutil.copytree(OLD, tmp_path / "old")
     found = verify(folder, seed=0, samples=6)
