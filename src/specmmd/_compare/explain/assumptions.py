@@ -1,5 +1,6 @@
 """Signs that the rows are not exchangeable as the test takes them to be. Each names its remedy."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -18,6 +19,7 @@ from specmmd._core.types import Array, Floats
 _LEVEL = 0.002
 _MOST_COLUMNS, _MOST_ROWS = 200, 20_000
 _ENOUGH_IN_A_CELL = 10
+_PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])", re.IGNORECASE)
 
 
 def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[str]:
@@ -93,7 +95,7 @@ def _alike_neighbours(columns: Sequence[Column], grouping: Grouping) -> list[obj
     for column in columns:
         values = column.values[rows]
         if _sorted_by(column, values, cells):
-            if roles.looks_like_time(column):
+            if roles.looks_like_time(column) or _PERIOD.search(str(column.name)):
                 continue
             return []
         ranks = pd.Series(values == 0 if column.kind == "category" else values).rank().to_numpy()

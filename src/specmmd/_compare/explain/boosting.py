@@ -24,7 +24,7 @@ class Trees(NamedTuple):
     @classmethod
     def fit(cls, bins: Array, inside: Array, offsets: Floats) -> "Trees":
         """``bins`` are bytes by row and feature, and ``offsets`` the log odds to start from."""
-        leaves, least = np.clip(len(bins) // 50, 6, 31), np.clip(len(bins) // 40, 5, 20)
+        leaves, least = np.clip(len(bins) // 25, 6, 31), np.clip(len(bins) // 80, 5, 20)
         nodes = np.zeros((STAGES[-1], 2 * leaves, 3), np.int32)
         values, odds = np.zeros(nodes.shape[:2]), offsets.copy()
         starts = np.r_[0, np.cumsum(bins.max(axis=0).astype(int) + 1)]

@@ -30,48 +30,60 @@ class Diagnosis(NamedTuple):
     at: tuple[float, ...] = ()
 
 
-def diagnose(column: Column, layout: Layout, run: Run) -> list[Diagnosis]:
-    """The clearest first. The column is known to differ."""
+def diagnose(column: Column, layout: Layout, run: Run, thorough: bool) -> list[Diagnosis]:
+    """The clearest first. Unless ``thorough``, ranges are searched only if all else fails."""
     missing, shares = np.isnan(column.values), ShareTests(run, layout)
     if column.trait == traits.COMMON_VALUES:
         distinct = np.unique(column.values[~missing])
         strengths = shares.of_values(np.where(missing, np.inf, column.values), distinct)
         return [Diagnosis(VALUE, strengths.max(), (distinct[strengths.argmax()],))]
-    aspects, named, values = {}, list[Diagnosis](), column.values
-    if missing.any() and column.trait in ("", traits.MISSINGNESS):
-        aspects[MISSINGNESS] = [missing * 1.0]
+    counts = missing.any() and column.trait in ("", traits.MISSINGNESS)
+    aspects = {MISSINGNESS: [missing * 1.0]} if counts else {}
     if column.kind == "category":
-        aspects[CATEGORIES] = column.indicators(12)
         fallback = _categories(column, shares)
+        found = _significant(aspects | {CATEGORIES: column.indicators(12)}, layout, run, True)
+        if fallback.evidence > _CLEAR_RANGE or any(one.way == CATEGORIES for one in found):
+            found = [one for one in found if one.way != CATEGORIES] + [fallback]
     else:
         named = _special_values(column, shares)
         # A sentinel would pass for a shift or a spread of the other values.
         taken = [one.at[0] for one in named if one.way == VALUE]
-        values = np.where(np.isin(values, taken), np.nan, values)
+        values = np.where(np.isin(column.values, taken), np.nan, column.values)
         aspects[LOCATION] = [normal_quantiles(layout.everything.shares_below(values))]
         aspects[SPREAD] = [_deviations(values, layout)]
-        fallback = Diagnosis(SHAPE, *shares.best_range(values))
+        found = named + _significant(aspects, layout, run, not named)
+        searched = shares.best_range(values) if thorough or not found else (0.0, ())
+        fallback = Diagnosis(SHAPE, *searched)
+        found += [fallback] * _adds_something(fallback, found, values, layout, shares)
+        found += _zeros(column, values, shares, found)
+    # A length or a pattern can differ merely by being missing, which is said elsewhere.
+    if not found and not (column.trait and missing.any() and fallback.evidence < 2):
+        return [fallback]
+    return sorted(found, key=lambda one: -one.evidence)
+
+
+def _significant(
+    aspects: dict[str, list[Floats]], layout: Layout, run: Run, first: bool
+) -> list[Diagnosis]:
+    """Only the ``first`` diagnosis of a column is made at the usual level."""
     tests = {way: _test(features, layout, run) for way, features in aspects.items()}
     ranked = sorted(tests, key=lambda way: -tests[way][1])
-    levels = [evidence.LEVEL] * (not named) + [evidence.STRICT_LEVEL] * len(ranked)
-    found = [
-        Diagnosis(way, tests[way][1], fallback.at * (way == CATEGORIES))
-        for way, level in zip(ranked, levels, strict=False)
-        if tests[way][0] <= level
-    ]
-    others = [one.evidence for one in found + named if one.way != MISSINGNESS]
-    if column.kind == "category":
-        found += [fallback] * bool(not others and fallback.evidence > _CLEAR_RANGE)
-    elif fallback.evidence > max([_CLEAR_RANGE, *(1 + one for one in others)]):
-        # A shift or a stretch also empties a range, at the edge of bounded values above all.
-        remaining = shares.best_range(_standardised(values, layout))[0]
-        unexplained = not found or remaining > max(_CLEAR_RANGE, 0.6 * fallback.evidence)
-        found += [fallback] * bool(unexplained and all(one.way != ROUNDING for one in named))
-    found = sorted(named + found, key=lambda one: -one.evidence)
-    if not found:
-        # A length or a pattern can differ merely by being missing, which is said elsewhere.
-        return [fallback] * bool(not column.trait or not missing.any() or fallback.evidence > 2)
-    return found + _zeros(column, values, shares, found)
+    levels = [evidence.LEVEL] * first + [evidence.STRICT_LEVEL] * len(ranked)
+    passed = (way for way, level in zip(ranked, levels, strict=False) if tests[way][0] <= level)
+    return [Diagnosis(way, tests[way][1]) for way in passed]
+
+
+def _adds_something(
+    best: Diagnosis, found: list[Diagnosis], values: Floats, layout: Layout, shares: ShareTests
+) -> bool:
+    """A shift, a stretch or a rounding also fills some range, and is then the better account."""
+    others = [one for one in found if one.way != MISSINGNESS]
+    if best.evidence <= max([_CLEAR_RANGE, *(1 + one.evidence for one in others)]):
+        return False
+    if not others or any(one.way == ROUNDING for one in others):
+        return not others
+    remaining = shares.best_range(_standardised(values, layout))[0]
+    return bool(remaining > max(_CLEAR_RANGE, 0.6 * best.evidence))
 
 
 def _categories(column: Column, shares: ShareTests) -> Diagnosis:
@@ -112,7 +124,7 @@ def _zeros(
     if column.kind != "number" or not (values == 0).any() or (values < 0).any():
         return []
     strength = shares.of_values(values, np.zeros(1))[0]
-    leading = max(one.evidence for one in found if one.way != MISSINGNESS or len(found) == 1)
+    leading = max((one.evidence for one in found if one.way != MISSINGNESS), default=0)
     return [Diagnosis(VALUE, strength, (0.0,))] * bool(strength > max(_CLEAR, 0.9 * leading))
 
 

@@ -23,6 +23,8 @@ from specmmd._pooled.run import Run
 # Spread and shape are rarer findings than location, and start a little behind.
 _HANDICAP = 0.25
 _CHUNK = 128
+# So many of the leading columns get the slower diagnoses too.
+_THOROUGH = 50
 _SET_ASIDE = "set aside"
 
 
@@ -40,13 +42,13 @@ def rank_columns(
     strengths = _Strengths(starts, indicators, run)
     observed, pvalues = evidence.adjusted_pvalues(strengths, run.resampling)
     names, owner = owners(columns)
-    figures = Figures(grouping)
+    figures, leading = Figures(grouping), np.sort(observed)[-_THOROUGH:][0]
 
     def explain(index: int) -> tuple[list[str], list[str]]:
         column = columns[index]
         if pvalues[index] > evidence.LEVEL:
             return [], []
-        found = diagnose(column, layout, run)
+        found = diagnose(column, layout, run, observed[index] >= leading)
         own_name = column.trait not in ("", traits.COMMON_VALUES)
         ways = [column.trait if own_name else one.way for one in found]
         return ways, list(describe(column, found, figures, grouping.groups))

@@ -29,7 +29,7 @@ class TreeWitness:
     def __init__(self, columns: Sequence[Column], folds: Folds) -> None:
         self.folds, self.names = folds, [column.name for column in columns]
         own = [column.at(folds.rows) for column in columns]
-        self.count = int(np.clip(len(folds.rows) // 30, 16, 128))
+        self.count = int(np.clip(len(folds.rows) // 25, 16, 128))
         self.bins = np.column_stack([_binned(column, self.count) for column in own])
         self.codes = {j: x.codes() + 1 for j, x in enumerate(own) if len(x.categories) > 4}
         self.strata = np.unique(folds.strata, return_inverse=True)[1]

@@ -69,8 +69,8 @@ class Witness:
         for trees, share in product(self._trees.scores(group, fold).T, (0.5, 1)):
             mixed = (1 - share) * kernel + share * _standardised(trees, others)
             auc, influences = inner.against_rest(group, mixed[others]) or plain
-            # The gain has to pass its standard error, or noise would often choose.
-            error = np.linalg.norm(np.bincount(inner.units, influences - plain[1]))
+            # A gain is discounted by most of its standard error, or noise would often choose.
+            error = 0.7 * np.linalg.norm(np.bincount(inner.units, influences - plain[1]))
             if auc - plain[0] - error > lead:
                 best, lead = _standardised(mixed, others), float(auc - plain[0] - error)
         return best
