@@ -40,10 +40,10 @@ experiments:
       # The baselines at their authors' defaults. Where that is slow they have fewer resamples.
       - &agg {name: mmdagg, as_published: true, resamples: 2000, where: *d1}
       - {<<: *agg, where: *mnist}
-      - {<<: *agg, resamples: 500, where: *d2, repetitions: 250}
+      - {<<: *agg, resamples: 500, where: *d2}
       - &fuse {name: mmdfuse, as_published: true, resamples: 2000, where: *d1}
       - {<<: *fuse, resamples: 500, where: *mnist}
-      - {<<: *fuse, resamples: 500, where: *d2, repetitions: 250}
+      - {<<: *fuse, resamples: 500, where: *d2}
       - {name: mmd, where: *d1}
       - {name: mmd, where: *mnist}
       - {name: mmd, where: *d2, repetitions: 500}

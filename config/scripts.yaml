@@ -19,7 +19,8 @@ experiments:
     problems:
       - {name: perturbed-uniform, dimension: 2, size: 2000, perturbations: [1, 2, 3], flaw: positive-signs, paired: true}
     methods:
-      - &up-to-200 {<<: *scripts, split_size: [20, 50, 100, 200]}
+      - {<<: *scripts, split_size: 20}
+      - {<<: *scripts, split_size: [50, 100, 200], repetitions: 100}
       - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0}
       - {name: mmdagg-powers, kernel: laplace, weights: decreasing, lowest: -2, highest: 2}
       - {name: energy}
@@ -32,7 +33,7 @@ experiments:
     problems:
       - {name: mnist, size: 500, subset: [1, 2, 3, 4, 5]}
     methods:
-      - *up-to-200
+      - {<<: *scripts, split_size: [20, 50, 100, 200]}
       - {name: mmdagg-powers, kernel: gaussian, weights: decreasing, lowest: 12, highest: 16}
       - {name: mmdagg-powers, kernel: laplace, weights: increasing, lowest: 10, highest: 14}
       - {name: energy}

@@ -2,7 +2,7 @@ experiments:
   unknown-settings:
     title: The settings of Figures 1–5 that we could not recover, varied
     notebook: unknown_settings
-    repetitions: 200
+    repetitions: 100
     problems:
       - {name: perturbed-uniform, dimension: 1, size: 500, perturbations: [1, 2, 3, 4, 5, 6]}
       - {name: mnist, size: 500, subset: [1, 2, 3, 4, 5]}
