@@ -68,7 +68,7 @@ def power(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
     >>> power(Results("results/reference").outcomes("watson"), method="energy")
     0.132 (0.118 to 0.148)
     """
-    return _deferred(lambda: Estimate.mean(np.concatenate(_decisions(outcomes, conditions))))
+    return deferred(lambda: Estimate.mean(np.concatenate(_decisions(outcomes, conditions))))
 
 
 def gain(
@@ -105,7 +105,7 @@ def gain(
         pairs = [(a[: len(b)], b[: len(a)]) for a, b in zip(ahead, behind, strict=True)]
         return Estimate.paired(*np.hstack(pairs))
 
-    return _deferred(estimate)
+    return deferred(estimate)
 
 
 def reading(outcomes: pd.DataFrame, **conditions: Any) -> Array:
@@ -194,7 +194,7 @@ def _decisions(outcomes: pd.DataFrame, conditions: Mapping[str, Any]) -> list[Ar
     return list(rows["rejected"])
 
 
-def _deferred(make: Callable[[], Estimate]) -> Estimate:
+def deferred(make: Callable[[], Estimate]) -> Estimate:
     """A notebook goes on where a changed experiment lacks a method; its check says so."""
     try:
         return make()

@@ -14,7 +14,7 @@ import yaml
 
 from specmmd.experiments._analysis.captions import describe
 from specmmd.experiments._analysis.claims import Check
-from specmmd.experiments._analysis.comparisons import power, require_rows
+from specmmd.experiments._analysis.comparisons import deferred, power, require_rows
 from specmmd.experiments._analysis.estimates import Estimate
 
 _FILE = Path(__file__).parents[1] / "published.csv"
@@ -59,11 +59,7 @@ def published_power(name: str, source: str, **conditions: Any) -> Estimate:
     Returns
     -------
     Estimate
-
-    Raises
-    ------
-    LookupError
-        If no such number was published.
+        If no such number was published, it shows as "not run".
 
     Examples
     --------
@@ -72,8 +68,12 @@ def published_power(name: str, source: str, **conditions: Any) -> Estimate:
     """
     table = published(name)
     table = pd.concat([table, pd.DataFrame(list(table["where"]))], axis=1)
-    rows = require_rows(table, {"source": source, **conditions})
-    return Estimate.binomial(rows["power"].mean(), int(rows["repetitions"].sum()))
+
+    def mean() -> Estimate:
+        rows = require_rows(table, {"source": source, **conditions})
+        return Estimate.binomial(rows["power"].mean(), int(rows["repetitions"].sum()))
+
+    return deferred(mean)
 
 
 def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:

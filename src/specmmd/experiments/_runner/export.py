@@ -11,7 +11,7 @@ from PIL import Image
 from specmmd._files import write_atomically
 from specmmd.experiments._analysis import claims, display, export
 from specmmd.experiments._runner.plan import Plan
-from specmmd.experiments._runner.results import Results, read_checks
+from specmmd.experiments._runner.results import Results, has_first_format, read_checks
 from specmmd.experiments._runner.settings import require_writable
 from specmmd.experiments._runner.store import Stored, write_record, write_settings
 
@@ -51,7 +51,8 @@ def save(folder: str | Path | None, name: str, table: pd.DataFrame, figure: Figu
 
 def summarise(results: Results) -> None:
     """Gather the notebooks' claims, and the CPU time of each commit and set of packages."""
-    export.write_table(results.folder / "claims", claims.verdicts(read_checks(results)))
+    if not has_first_format(results.folder):
+        export.write_table(results.folder / "claims", claims.verdicts(read_checks(results)))
     totals: dict[str, dict[str, Any]] = {}
     for run in (run for stored in _stored(results) for run in stored.runs):
         about = {key: value for key, value in run.items() if key != "cpu_seconds"}

@@ -108,9 +108,8 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
     """
     if name is not None:
         results._settings_of(name)
-    stored = results.folder / "claims.csv"
-    if stored.exists() and has_first_format(stored):
-        table = pd.read_csv(stored)
+    if has_first_format(results.folder):
+        table = pd.read_csv(results.folder / "claims.csv")
         return table if name is None else table[table["experiment"] == name].reset_index(drop=True)
     checks = read_checks(results)
     if name is not None:
@@ -128,8 +127,10 @@ def units_of(plan: Plan, name: str) -> pd.DataFrame:
     return captions.units_table(counts, plan.settings.experiments[name].guessed)
 
 
-def has_first_format(path: Path) -> bool:
-    return "id" not in pd.read_csv(path, nrows=0) and not path.with_name("checks").exists()
+def has_first_format(folder: Path) -> bool:
+    """Whether the claims there are of format 1, with no checks that they could be rebuilt from."""
+    path = folder / "claims.csv"
+    return path.exists() and not (folder / "checks").exists() and "id" not in pd.read_csv(path)
 
 
 def read_checks(results: Results) -> pd.DataFrame:

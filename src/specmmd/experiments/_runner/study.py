@@ -64,15 +64,11 @@ class Study:
     ) -> None:
         self.name, self._results = name, Results(folder)
         self._output = None if output is None else require_writable(Path(output))
-        stored = self._results._settings_of(name)
-        if self._output and self._output.resolve() == Path(folder).resolve():
-            # What an earlier call changed there gives way to this one's parameters.
+        self._in_place = bool(self._output and self._output.resolve() == Path(folder).resolve())
+        if self._in_place and settings_path(Path(folder)).exists():
+            # What an earlier call changed in this run gives way to the present parameters.
             self._results._changed.pop(name, None)
-            stored = (
-                self._results.settings.alone(name)
-                if name in self._results.settings.experiments
-                else stored
-            )
+        stored = self._results._settings_of(name)
         given = {key: value for key, value in parameters.items() if value is not None}
         changes: dict[str, Any] = {"seed": seed, "mnist_source": mnist_source}
         changes = {key: value for key, value in changes.items() if value is not None}
@@ -139,7 +135,7 @@ class Study:
     def _outcomes(self) -> pd.DataFrame:
         source, cells = self._results.folder, self._plan.all_cells
         if not self._is_changed:
-            if self._output:
+            if self._output and not (self._in_place and self.name in self._results._changed):
                 settings_path(self._output, self.name).unlink(missing_ok=True)
             return self._results.outcomes(self.name)
         place = self._output or source.resolve().with_name("scratch")

@@ -99,8 +99,7 @@ def verify(
 
 def _rejudge(results: Results, notebook_folder: Path, found: Verification) -> None:
     """Have the notebooks compute their checks again, and the verdicts follow from those."""
-    stored = results.folder / "claims.csv"
-    if stored.exists() and has_first_format(stored):
+    if has_first_format(results.folder):
         found.skipped["the claims"] = "an earlier version made them"
         return
     for name in results.names:
@@ -115,7 +114,7 @@ def _rejudge(results: Results, notebook_folder: Path, found: Verification) -> No
             found.mismatches += _compare(path, study._checks)
     claims = claims_table(results)
     found.claims = len(claims)
-    found.mismatches += _compare(stored, claims)
+    found.mismatches += _compare(results.folder / "claims.csv", claims)
 
 
 def _recomputable(
