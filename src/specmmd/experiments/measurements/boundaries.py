@@ -14,7 +14,6 @@ from specmmd.theory import Alternative, Circle, Legendre, Model, required_size, 
 from specmmd.theory.search import Rejects
 
 Statistic = Literal["mmd", "tikhonov", "showalter"]
-_MODELS: dict[str, type[Model]] = {"circle": Circle, "legendre": Legendre}
 
 
 def regularizer_of(statistic: Statistic) -> Regularizer | None:
@@ -29,7 +28,7 @@ class Boundary(Measurement):
     Parameters
     ----------
     model
-        ``"circle"`` has bounded eigenfunctions, and ``"legendre"`` has unbounded ones.
+        By default the circle, whose eigenfunctions are bounded. Those of ``"legendre"`` are not.
     spectrum, decay
         The eigenvalues are k^(−decay) if ``"polynomial"``, and exp(−decay·k) if ``"exponential"``.
     smoothness
@@ -62,7 +61,7 @@ class Boundary(Measurement):
         "log_size": "log10 size at k = {at}",
         "log_separation": "log10 separation at k = {at}",
     }
-    model: Literal["circle", "legendre"] = "circle"
+    model: Literal["legendre"] | None = None
     spectrum: Literal["polynomial", "exponential"] = "polynomial"
     decay: PositiveFloat
     smoothness: PositiveFloat
@@ -104,7 +103,7 @@ class Boundary(Measurement):
     def circle(self, frequency: float) -> Model:
         """The model, a circle unless ``model`` says otherwise, with points enough for a wave."""
         points = max(self.least_points, self.points_per_wave * math.ceil(frequency))
-        family = _MODELS[self.model]
+        family: type[Model] = Legendre if self.model else Circle
         build = family.polynomial if self.spectrum == "polynomial" else family.exponential
         return build(self.decay, points)
 

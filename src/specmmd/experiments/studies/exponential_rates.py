@@ -1,7 +1,5 @@
 """The control for exponential decay: a kernel of finite rank, which is a parametric problem."""
 
-from typing import Literal
-
 from pydantic import PositiveInt
 
 from specmmd.experiments.measurements.boundaries import OracleBoundary
@@ -12,7 +10,7 @@ class FiniteRankBoundary(OracleBoundary):
     """The same separations and λ, with a kernel of few frequencies and the wave at its last."""
 
     name = "finite-rank-boundary"
-    model: Literal["circle"] = "circle"
+    model: None = None
     kept_frequencies: PositiveInt
 
     def problem(self, frequency: int) -> tuple[Alternative, float]:
