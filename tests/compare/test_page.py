@@ -51,6 +51,12 @@ def test_plots_of_several_groups_dates_and_categories(table):
     assert "Held-out rows along the witnesses" in titles
 
 
+def test_the_columns_come_before_the_null_distribution(found):
+    titles = [axes.get_title() for axes in found.plot().axes]
+    assert titles[0].startswith("<script>")
+    assert "shuffled" in titles[-1]
+
+
 def test_in_a_browser(found, tmp_path):
     browser = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
     if browser is None:

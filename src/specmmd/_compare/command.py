@@ -2,6 +2,8 @@
 
 import argparse
 import ast
+import atexit
+import gc
 import io
 import json
 import math
@@ -117,6 +119,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if arguments is None:
+        # The process is ours. Searching the imported modules for garbage, over and over and again
+        # on exit, would take a tenth of a small comparison's time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         return _compare(options)
     except (ValueError, OSError) as error:

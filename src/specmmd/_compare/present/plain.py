@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -64,12 +65,19 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _aligned(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
     """Each line of the last cell goes below the one before."""
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)][:-1]
+    widths = [max(map(_width, column)) for column in zip(header, *rows, strict=True)][:-1]
     for *cells, last in (header, *rows) if header else ():
-        start = "".join(f"{cell:{width}}  " for cell, width in zip(cells, widths, strict=True))
+        start = "".join(
+            x + " " * (width + 2 - _width(x)) for x, width in zip(cells, widths, strict=True)
+        )
         for line in last.split("\n"):
             yield (start + line).rstrip()
-            start = " " * len(start)
+            start = " " * _width(start)
+
+
+def _width(text: str) -> int:
+    """Chinese and Japanese characters take two places in a terminal."""
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
 def _wrap(sentence: str) -> str:

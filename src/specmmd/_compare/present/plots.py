@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 
 from specmmd._compare.explain.evidence import LEVEL
 from specmmd._compare.explain.record import ComparisonRecord
-from specmmd._compare.present import words
+from specmmd._compare.present import fonts, words
 from specmmd._compare.tables import traits
 from specmmd._compare.tables.columns import Column
 from specmmd._compare.tables.text import shorten
@@ -21,10 +21,15 @@ from specmmd._style import COLOURS, STYLE
 _MOST_POINTS = 1500
 
 
-@mpl.rc_context(
-    {**STYLE, "text.usetex": False, "axes.spines.top": False, "axes.spines.right": False}
-)
 def figure(found: ComparisonRecord) -> Figure:
+    shown = [*found._preview.columns, *found._preview.pair]
+    names = [*found.sizes, *(x for one in shown for x in (one.name, *one.categories[:500]))]
+    style: Any = {**STYLE, "text.usetex": False, "font.family": fonts.families(map(shorten, names))}
+    with mpl.rc_context(style | {"axes.spines.top": False, "axes.spines.right": False}):
+        return _figure(found)
+
+
+def _figure(found: ComparisonRecord) -> Figure:
     preview = found._preview
     pair = preview.pair if len(words.dependent_pairs(found)) else ()
     differing = int((found.columns["pvalue"] <= LEVEL).sum()) + bool(pair)
@@ -47,7 +52,7 @@ def figure(found: ComparisonRecord) -> Figure:
     names = [shorten(name, 28) for name in found.sizes][: len(COLOURS)]
     patches = [Patch(color=colour) for colour in COLOURS[: len(names)]]
     title = f"The first {len(names)} groups" if len(names) < len(found.sizes) else None
-    drawn.legend(patches, names, loc="outside lower center", ncols=5, frameon=False, title=title)
+    drawn.legend(patches, names, loc="outside upper center", ncols=5, frameon=False, title=title)
     return drawn
 
 

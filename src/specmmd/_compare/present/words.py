@@ -76,7 +76,7 @@ def sections(found: ComparisonRecord, most: int) -> list[Section]:
         rows = [(shorten(name), shorten(why, 90)) for name, why in found.set_aside.items()]
         sentence = "Columns whose values are set aside"
         if any(name in found.columns.index for name in found.set_aside):
-            sentence += " (their missingness, repeats, length and pattern still count)"
+            sentence += " (traits such as missingness, repeats and length still count)"
         parts.append(_table(sentence, ("column", "reason"), rows, max(most, 50)))
     if found.left_out:
         reasons = ", ".join(f"{count:,} with {why}" for why, count in found.left_out.items())
