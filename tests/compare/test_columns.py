@@ -54,6 +54,8 @@ def spoilt(values, every, value):
         (["1 234,5", "１２"], [1234.5, 12], ""),
         (["3rd Jan 1970", "Fri, 02 Jan 1970 01:00:00 +0100"], [172800, 86400], ""),
         (["1970-01", "1970-02"], [0, 31 * 86400], ""),
+        (["1970Q1", "1970-Q2"], [0, 90 * 86400], ""),
+        (["1970-W02", "1970-W03"], [4 * 86400, 11 * 86400], ""),
     ],
 )
 def test_what_text_spells(cells, values, unit):
@@ -144,6 +146,12 @@ def test_a_schema_change_comes_first_and_leaves_p_alone(a, b, change):
     found = compare(a * 20, b * 20)
     assert (found.pvalue, len(found.schema_changes)) == (1, 1)
     assert str(found).startswith(f"Schema change: 'x' {change}")
+
+
+def test_eight_digits_are_a_date_in_a_column_that_is_named_so():
+    days = times("2024", 300).floor("D")
+    digits = days.strftime("%Y%m%d").astype(int)
+    assert_read_alike(pd.DataFrame({"order_date": days}), pd.DataFrame({"order_date": digits}))
 
 
 def test_no_evidence_says_what_it_covers():

@@ -12,7 +12,7 @@ from specmmd._compare.tables.reading import Dialect, read, share_names
 
 from compare_support import assert_read_alike, findings, refusal
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(passed over|no header):UserWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(passed over|no header|by position):UserWarning")
 
 
 def aligned(table):

@@ -162,7 +162,7 @@ def _compare(options: argparse.Namespace) -> int:
             read(path, Dialect(**{name: by_file[name][i] for name in _DIALECT if by_file[name]}))
             for i, path in enumerate(files)
         ]
-    share_names(tables)
+        share_names(tables)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*smallest possible p-value")  # It is among the notes.
         found = compare(

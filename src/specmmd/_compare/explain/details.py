@@ -87,7 +87,8 @@ def _location(column: Column, values: Floats, of: str, figures: Figures, by_mean
     tame = clipped(values)
     means = figures.of(tame, "mean")[0]
     label, (centres, averaged) = "median", figures.of(values, "median")
-    lowest, highest = np.argsort(means)[[0, np.count_nonzero(~np.isnan(means)) - 1]]
+    order = np.argsort(means)
+    lowest, highest = order[0], order[np.count_nonzero(~np.isnan(means)) - 1]
     wild = not np.array_equal(tame, values, equal_nan=True)
     if by_mean or not centres[highest] > centres[lowest] or (averaged and not wild):
         finite = np.where(np.isinf(values), np.nan, values)

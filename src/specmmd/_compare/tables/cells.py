@@ -9,6 +9,7 @@ from pandas.api import types
 
 from specmmd._compare.tables import dates, numbers
 from specmmd._compare.tables.notation import Notation
+from specmmd._compare.tables.roles import names_a_time
 from specmmd._compare.tables.text import NUMBER, PLACEHOLDER, as_text, matches, normalised
 from specmmd._core.types import Floats
 
@@ -47,6 +48,14 @@ def without_missing_words(column: pd.Series, notation: Notation) -> pd.Series:
 
 
 def read_cells(column: pd.Series, notation: Notation, where: str) -> Cells:
+    found = _read_column(column, notation, where)
+    may_be_dates = found.kind == "number" and names_a_time(column.name)
+    if may_be_dates and (days := dates.from_digits(found.values)) is not None:
+        return replace(found, kind="date", values=days)
+    return found
+
+
+def _read_column(column: pd.Series, notation: Notation, where: str) -> Cells:
     if column.isna().all():
         return Cells("empty", np.full(len(column), np.nan))
     if types.is_datetime64_any_dtype(column):

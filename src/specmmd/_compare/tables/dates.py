@@ -24,6 +24,7 @@ _DATE = (
     rf"|(?:{_DAY}[ ./-]*{_MONTH}|{_MONTH}[ ./-]+{_DAY}[ ,./-])[ ,./-]*(?:\d{{4}}|\d\d)"
     rf"|\d{{4}}[ ./-]{_MONTH}(?:[ ./-]\d\d?)?|{_MONTH}[ ,./-]+\d{{4}}"
     r"|(?:19|20)\d\d[/-]\d\d|\d\d?[/-](?:19|20)\d\d|\d{4}年\d\d?月(?:\d\d?日)?"
+    r"|(?:19|20)\d\d[ -]?(?:q[1-4]|w\d\d)"
 )
 _MOMENT = (
     rf"(?i:(?:(?:{_WEEKDAYS})[a-z]*,? )?(?P<date>{_DATE})"
@@ -31,7 +32,7 @@ _MOMENT = (
     r"(?:(?P<hours>[-+]\d\d):?(?P<minutes>\d\d)?)?)?)"
 )
 _CLEAR = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d"]
-_CLEAR += ["%b %Y", "%Y %b"]
+_CLEAR += ["%b %Y", "%Y %b", "%G w%V %u"]
 _ORDERS = {"day": ["%d %m %Y", "%d %m %y"], "month": ["%m %d %Y", "%m %d %y"]}
 
 
@@ -46,6 +47,15 @@ def read_in_format(text: pd.Series, date_format: str) -> Floats:
         return _parsed(text, [date_format])
     except (re.error, ValueError) as error:
         raise ValueError(f"date_format={date_format!r} is no format ({error})") from None
+
+
+def from_digits(numbers: Floats) -> Floats | None:
+    """Numbers such as 20241225 as seconds since 1970, if all of them are such."""
+    codes, distinct = pd.factorize(numbers)
+    if not ((distinct >= 19000101) & (distinct <= 21001231) & (distinct == distinct.round())).all():
+        return None
+    days = _parsed(pd.Series(distinct.astype(int).astype(str)), ["%Y%m%d"])
+    return None if np.isnan(days).any() else np.r_[days, np.nan][codes]
 
 
 def read_dates(text: pd.Series, notation: Notation, where: str) -> Floats:
@@ -69,6 +79,10 @@ def _days(dates: pd.Series, notation: Notation, where: str) -> Floats:
         if not np.isnan(told).any():
             return told
     words = replaced(dates.str.lower(), r"(\d)(?:st|nd|rd|th)", r"\1")
+    # A quarter or a week stands for its first day.
+    words = replaced(words, r"[ -]?w(\d\d)$", r" w\1 1")
+    for quarter in range(4):
+        words = replaced(words, f"[ -]?q{quarter + 1}$", f" {3 * quarter + 1} 1")
     words = replaced(words, r"([a-z]{3})[a-z]*", r" \1 ")
     words = replaced(words, r"[^0-9a-z]+", " ").str.strip()
     pairs = matches(words, r"\d+ \d+")

@@ -18,7 +18,7 @@ _LONGEST_CELL = 2**27
 
 
 def read(
-    source: str, file: TextIO, sep: str | None, skip_rows: int, header_rows: int | None
+    source: str, file: TextIO, sep: str | None, skip_rows: int, header_rows: int | None, lines: int
 ) -> pd.DataFrame:
     head = list(islice(file, skip_rows, skip_rows + _SAMPLE_LINES))
     if head:
@@ -38,7 +38,7 @@ def read(
         header = _COMMENT_SIGN.sub("", head[above])
         prefix, head[above] = head[above].removesuffix(header), header
     rows = _rows(source, chain(head[above:], file), separator, escape, skip_rows + above)
-    table = grid.as_table(source, rows, header_rows)
+    table = grid.as_table(source, rows, header_rows, lines - skip_rows - above)
     table.attrs |= {"separator": separator, "header_prefix": prefix}
     return table
 

@@ -25,14 +25,19 @@ _LAYOUT = "mend that line, or pass --skip-rows if it is above the table, or name
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
 
 
-def as_table(source: str, rows: Iterator[Row], header_rows: int | None) -> pd.DataFrame:
-    """A frame of text. Whatever is passed over or assumed is said in a warning."""
+def as_table(
+    source: str, rows: Iterator[Row], header_rows: int | None, lines: int = 0
+) -> pd.DataFrame:
+    """A frame of text. Whatever is passed over or assumed is said in a warning.
+
+    ``lines`` is how many there are, if that is known beforehand.
+    """
     head = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, _HEAD)]
     filled = [row for row in head if any(row[1])]
     if not filled:
         raise ValueError(f"{source} has no header and no rows")
     line, names = _header(source, filled, header_rows)
-    limits.require_within(source, 1, len(names))
+    limits.require_within(source, max(lines - 1, 1), len(names))
     body = chain((row for row in head if row[0] > line), rows)
     blocks = list(counted(source, _blocks(source, _fitted(source, body, names), len(names))))
     if not blocks:

@@ -162,4 +162,4 @@ def _is_unit(unit: str, parts: pd.DataFrame, counts: Array) -> bool:
         return True
     known = any(_key(unit) in measure for measure in _MEASURES)
     apart = (parts["space"] != "").all() or matches(parts["digits"], ".*[.,].*").any()
-    return bool(counts.sum() > 1 and (known or apart))
+    return bool(known or (apart and counts.sum() > 1))

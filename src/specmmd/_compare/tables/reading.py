@@ -1,17 +1,18 @@
 """Files as data frames. Text stays text here; what a column holds is decided later."""
 
 import bz2
+import codecs
 import gzip
 import io
 import json
 import lzma
 import re
 import sys
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,7 @@ def share_names(tables: Sequence[pd.DataFrame]) -> None:
     for table in tables:
         if not table.attrs.get("named", True) and named and named[0].shape[1] == table.shape[1]:
             table.columns = named[0].columns
+            warnings.warn("columns that have no names are matched by position", stacklevel=1)
 
 
 def _open_zip(path: Path) -> Any:
@@ -92,12 +94,20 @@ def _read_text(path: Path, dialect: Dialect) -> pd.DataFrame:
     opener = _OPENERS.get(path.suffix.lower())
     suffix = (path.with_suffix("") if opener else path).suffix.lower()
     try:
+        codecs.lookup(dialect.encoding)
+    except LookupError:
+        raise ValueError(
+            f"--encoding {dialect.encoding} is unknown; try cp1252 or utf-16"
+        ) from None
+    try:
         binary = sys.stdin.buffer if path == STANDARD_INPUT else (opener or _open_plain)(path)
         with binary, io.TextIOWrapper(binary, dialect.encoding) as file:
             if suffix in (".json", ".jsonl", ".ndjson"):
                 return _read_json(source, file.read().removeprefix("\ufeff"))
-            return delimited.read(source, file, dialect.sep, dialect.skip_rows, dialect.header_rows)
-    except (UnicodeError, LookupError) as error:
+            lines = _count_lines(path) if path.is_file() and not opener else 0
+            layout = dialect.sep, dialect.skip_rows, dialect.header_rows
+            return delimited.read(source, file, *layout, lines)
+    except UnicodeError as error:
         raise ValueError(
             f"{source} cannot be decoded ({error}); name its --encoding, such as cp1252 or utf-16"
         ) from None
@@ -106,13 +116,16 @@ def _read_text(path: Path, dialect: Dialect) -> pd.DataFrame:
 
 
 def _open_plain(path: Path) -> Any:
-    if path.is_file():
-        # Counting line ends is a hundred times quicker than parsing up to the limit.
-        with path.open("rb") as file:
-            pieces = iter(lambda: file.read(2**22), b"")
-            for lines in accumulate(piece.count(b"\n") for piece in pieces):
-                limits.require_within(str(path), lines - 1, 1)
     return path.open("rb")
+
+
+def _count_lines(path: Path) -> int:
+    """A hundred times quicker than parsing, so that a file above the limits is refused at once."""
+    lines = 0
+    with path.open("rb") as file:
+        while lines <= limits.MOST_ROWS + 1 and (piece := file.read(2**22)):
+            lines += piece.count(b"\n")
+    return lines
 
 
 def _read_json(source: str, text: str) -> pd.DataFrame:

@@ -53,7 +53,11 @@ def role(column: Column, in_table_order: Floats, groups: Array) -> str:
 
 
 def looks_like_time(column: Column) -> bool:
-    return column.kind == "date" or bool(_TIMING.search(str(column.name)))
+    return column.kind == "date" or names_a_time(column.name)
+
+
+def names_a_time(name: object) -> bool:
+    return bool(_TIMING.search(str(name)))
 
 
 def is_sorted(values: Floats, groups: Array) -> bool:
