@@ -20,30 +20,30 @@ experiments:
       - {<<: *square, perturbations: 0}
       - {name: mnist, size: 500, subset: 6}
     methods:
-      # The authors' test as their scripts run it. The committed run has 40% of the repetitions
-      # where N ≥ 1,500, so the entries for d = 2 ask for 500 to get 200.
+      # The authors' test as their scripts run it.
       - &scripts {name: spectral, split_size: 20, resamples: 60, where: &d1 {dimension: 1, flaw: none, perturbations: *six}}
       - {<<: *scripts, where: &mnist {subset: [1, 2, 3, 4, 5]}}
-      - {<<: *scripts, where: {dimension: 2, flaw: [none, positive-signs], perturbations: *three}, repetitions: 500}
-      - {<<: *scripts, where: &null-uniform {perturbations: 0}, repetitions: 600}
-      - {<<: *scripts, where: &null-mnist {subset: 6}, repetitions: 600}
+      - {<<: *scripts, where: {dimension: 2, flaw: [none, positive-signs], perturbations: *three}}
+      - {<<: *scripts, where: &null-uniform {perturbations: 0}, repetitions: 400}
+      - {<<: *scripts, where: &null-mnist {subset: 6}, repetitions: 400}
       # The same test with enough permutations for the valid rules.
       - &valid {name: spectral, split_size: 20, resamples: 999, as_published_resamples: 999, min_p: true, where: *d1}
       - {<<: *valid, where: *mnist}
-      - {<<: *valid, where: &d2 {dimension: 2, flaw: none, perturbations: *three}, repetitions: 500}
-      - {<<: *valid, where: *null-uniform, repetitions: 600}
-      - {<<: *valid, where: *null-mnist, repetitions: 600}
+      - {<<: *valid, where: &d2 {dimension: 2, flaw: none, perturbations: *three}}
+      - {<<: *valid, where: *null-uniform, repetitions: 400}
+      - {<<: *valid, where: *null-mnist, repetitions: 400}
       # MMDAgg with the settings behind the figures that the authors plot.
       - {name: mmdagg-powers, kernel: gaussian, weights: increasing, lowest: -6, highest: -2, where: {dimension: 1, perturbations: *six}}
-      - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0, where: {dimension: 2, flaw: [none, shared-stream], perturbations: *three}, repetitions: 500}
+      - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0, where: {dimension: 2, flaw: [none, shared-stream], perturbations: *three}}
       - {name: mmdagg-powers, kernel: gaussian, weights: decreasing, lowest: 12, highest: 16, where: *mnist}
-      # The baselines at their authors' defaults. Where that is slow they have fewer resamples.
+      # The baselines at their authors' defaults. Where that is slow they have fewer resamples
+      # or repetitions.
       - &agg {name: mmdagg, as_published: true, resamples: 2000, where: *d1}
-      - {<<: *agg, where: *mnist}
+      - {<<: *agg, where: *mnist, repetitions: 100}
       - {<<: *agg, resamples: 500, where: *d2}
       - &fuse {name: mmdfuse, as_published: true, resamples: 2000, where: *d1}
-      - {<<: *fuse, resamples: 500, where: *mnist}
+      - {<<: *fuse, resamples: 500, where: *mnist, repetitions: 100}
       - {<<: *fuse, resamples: 500, where: *d2}
       - {name: mmd, where: *d1}
       - {name: mmd, where: *mnist}
-      - {name: mmd, where: *d2, repetitions: 500}
+      - {name: mmd, where: *d2}

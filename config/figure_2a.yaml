@@ -10,4 +10,4 @@ experiments:
       - {name: spectral, kernel: [gaussian, laplace], regularizer: [tikhonov, showalter], bandwidth: [0.5, 1, 2]}
       - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: 10, highest: 14}
       - {name: mmdagg-powers, kernel: laplace, weights: decreasing, lowest: 14, highest: 18}
-      - {name: mmdagg, as_published: true, resamples: 2000, repetitions: 200}
+      - {name: mmdagg, as_published: true, resamples: 2000, repetitions: 100}

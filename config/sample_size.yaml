@@ -13,4 +13,4 @@ experiments:
       - {name: mmdagg, kernel: gaussian}
       - {name: energy}
       - {name: ks}
-      - {name: spectral, resamples: 60, split_size: [50, 100, 200], repetitions: 50}
+      - {name: spectral, resamples: 60, split_size: [50, 100, 200], repetitions: 40}

@@ -26,5 +26,5 @@ experiments:
     methods:
       # The first shares its outcomes with the other experiments; its published rule reads 60 permutations.
       - {name: spectral, split_size: 20}
-      - {name: spectral, resamples: 60, split_size: [50, 100], repetitions: 50}
-      - {name: spectral, resamples: 60, split_size: 200, where: {size: 500}, repetitions: 50}
+      - {name: spectral, resamples: 60, split_size: [50, 100], repetitions: 40}
+      - {name: spectral, resamples: 60, split_size: 200, where: {size: 500}, repetitions: 40}

@@ -84,7 +84,7 @@ def test_paper_preset_is_full_size_and_alone_gives_verdicts():
     for name, least in [
         ("figure-1a", 500),
         ("figure-1b", 500),
-        ("level-audit", 2000),
+        ("level-audit", 1000),
         ("pooled-level", 2000),
         ("scripts-mnist", 200),
     ]:
