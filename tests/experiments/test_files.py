@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from specmmd.experiments._runner.results import to_csv
+from specmmd.experiments._analysis.export import to_csv
 from specmmd.experiments.problems.files import Files
 
 ROWS = np.arange(20).reshape(10, 2) + 0.25
