@@ -2,7 +2,7 @@ experiments:
   figure-1a:
     title: 'Figure 1a: perturbed uniform, d = 1'
     notebook: figure_1a
-    guessed: [spectral.split_size, spectral.resamples, spectral.bandwidth, spectral.lambdas]
+    guessed: [spectral.split_size, spectral.resamples, spectral.as_published_resamples, spectral.bandwidth, spectral.lambdas]
     repetitions: 500
     problems:
       - {name: perturbed-uniform, dimension: 1, size: 500, perturbations: [1, 2, 3, 4, 5, 6]}

@@ -2,7 +2,7 @@ experiments:
   figure-1b:
     title: 'Figure 1b: perturbed uniform, d = 2'
     notebook: figure_1b
-    guessed: [spectral.split_size, spectral.resamples, spectral.bandwidth, spectral.lambdas]
+    guessed: [spectral.split_size, spectral.resamples, spectral.as_published_resamples, spectral.bandwidth, spectral.lambdas]
     repetitions: 500
     problems:
       - {name: perturbed-uniform, dimension: 2, size: 2000, perturbations: [1, 2, 3]}

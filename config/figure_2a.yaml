@@ -2,7 +2,7 @@ experiments:
   figure-2a:
     title: 'Figure 2a: MNIST'
     notebook: figure_2a
-    guessed: [spectral.split_size, spectral.resamples, spectral.bandwidth, spectral.lambdas, mmdagg-powers.lowest, mmdagg-powers.highest]
+    guessed: [spectral.split_size, spectral.resamples, spectral.as_published_resamples, spectral.bandwidth, spectral.lambdas, mmdagg-powers.lowest, mmdagg-powers.highest]
     repetitions: 500
     problems:
       - {name: mnist, size: 500, subset: [1, 2, 3, 4, 5]}

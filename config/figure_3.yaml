@@ -2,7 +2,7 @@ experiments:
   figure-3a:
     title: 'Figure 3a: the bandwidth, perturbed uniform, d = 1'
     notebook: figure_3
-    guessed: [spectral.split_size, spectral.resamples, spectral.bandwidth, spectral.lambdas]
+    guessed: [spectral.split_size, spectral.resamples, spectral.as_published_resamples, spectral.bandwidth, spectral.lambdas]
     repetitions: 500
     problems:
       - {name: perturbed-uniform, dimension: 1, size: 500, perturbations: [1, 2, 3, 4, 5, 6]}
@@ -14,7 +14,7 @@ experiments:
   figure-3b:
     title: 'Figure 3b: the bandwidth, perturbed uniform, d = 2'
     notebook: figure_3
-    guessed: [spectral.split_size, spectral.resamples, spectral.bandwidth, spectral.lambdas]
+    guessed: [spectral.split_size, spectral.resamples, spectral.as_published_resamples, spectral.bandwidth, spectral.lambdas]
     repetitions: 500
     problems:
       - {name: perturbed-uniform, dimension: 2, size: 2000, perturbations: [1, 2, 3]}
@@ -27,7 +27,7 @@ experiments:
   figure-3c:
     title: 'Figure 3c: the bandwidth, MNIST'
     notebook: figure_3
-    guessed: [spectral.split_size, spectral.resamples, spectral.bandwidth, spectral.lambdas]
+    guessed: [spectral.split_size, spectral.resamples, spectral.as_published_resamples, spectral.bandwidth, spectral.lambdas]
     repetitions: 500
     problems:
       - {name: mnist, size: 500, subset: [1, 2, 3, 4, 5]}

@@ -2,7 +2,7 @@ experiments:
   figure-5:
     title: 'Figure 5: unbalanced samples'
     notebook: figure_5
-    guessed: [spectral.split_size, spectral.resamples, spectral.bandwidth, spectral.lambdas, perturbed-uniform.size, mnist.size]
+    guessed: [spectral.split_size, spectral.resamples, spectral.as_published_resamples, spectral.bandwidth, spectral.lambdas, perturbed-uniform.size, mnist.size]
     repetitions: 500
     problems:
       - {name: perturbed-uniform, dimension: 1, size: [100, 200, 300, 400, 500], perturbations: [1, 2, 3, 4, 5, 6], total_size: 1000}

@@ -1,6 +1,6 @@
 experiments:
   level-audit:
-    title: Type-I error of the three decision rules
+    title: Type-I error of each decision rule
     notebook: level_audit
     repetitions: 2000
     problems:

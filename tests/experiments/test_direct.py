@@ -1,5 +1,6 @@
 """`run`, as a researcher calls it from a cell."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -60,6 +61,18 @@ def test_classes_that_no_worker_can_import_run_on_all_cores(monkeypatch, tmp_pat
         table = run(*arguments, repetitions=6, folder=tmp_path / place)
     assert pvalues(tmp_path / "alone") == pvalues(tmp_path / "workers")
     assert table["power"].tolist()[1] == 1
+
+
+@pytest.mark.parametrize("answer", [True, np.False_, None, (0.3, 0.1), 1.5, float("nan")])
+def test_what_is_no_pvalue_is_refused(answer):
+    class Decides(Method):
+        name = "decides"
+
+        def pvalue(self, x, y, rng):
+            return answer
+
+    with pytest.raises(ValueError, match="the p-value itself"):
+        run(SHIFTS, Decides(), repetitions=1)
 
 
 def test_the_authors_rule_is_drawn_only_when_asked_for():

@@ -41,7 +41,7 @@ def test_defaults_compute_nothing_and_write_nothing(folder, computed, tmp_path):
 
 def test_a_changed_setting_computes_only_what_is_missing(folder, computed, tmp_path):
     before, study = contents(folder), Study("small", folder, tmp_path / "out", split_size=6)
-    assert "depends on a setting" in finish(study)
+    assert "run here with s = 6" in finish(study)
     assert {name for name, _ in computed} == {"spectral"}
     assert study.title == Results(tmp_path / "out").title("small") == "Small (s = 6)"
     table = pd.read_csv(tmp_path / "out" / "tables" / "small.csv")
@@ -65,6 +65,12 @@ def test_a_run_follows_its_notebooks_parameters_there_and_back(folder):
         study.save(plot_power(study.run()))
         assert set(Results(folder).table("small")["split_size"].dropna()) == {expected}
         assert not verify(folder, seed=0, samples=2).mismatches
+
+
+def test_lists_and_arrays_as_parameters(folder):
+    outcomes = Study("small", folder, resamples=(19, 39), lambdas=np.array([0.1, 1])).run()
+    spectral = outcomes.query("rule == 'as-published' and shift == 0")
+    assert spectral[["resamples", "lambdas"]].to_numpy().tolist() == [[19, "0.1 1"], [39, "0.1 1"]]
 
 
 def test_mistakes_are_named(folder):

@@ -63,6 +63,7 @@ def test_a_level_is_never_passed_with_its_interval_above_it(largest, expected):
     ("signs", "guessed", "expected"),
     [
         ({"as run": [1, 1]}, "s", ("reproduced", "")),
+        ({"as run": [1], "varied": [1, -1]}, "s", (DEPENDS, "")),
         ({"as run": [1, 0]}, "", ("inconclusive", "")),
         ({"as run": [1, -1]}, "", ("not reproduced", "")),
         ({"as run": [-1]}, "s", (DEPENDS, "")),

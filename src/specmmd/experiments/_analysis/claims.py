@@ -91,7 +91,8 @@ class Claim:
 
     It is reproduced if all its checks hold as run, and not reproduced if one fails. Where a setting
     had to be guessed, a failure counts against it only if every varied check fails too; otherwise
-    the verdict is that it depends on that setting. Checks with the role ``"fair"`` give a second
+    the verdict is that it depends on that setting, as it is if it holds at our guess and fails at
+    another. Checks with the role ``"fair"`` give a second
     verdict, apart from the first.
 
     Parameters
@@ -158,6 +159,10 @@ def verdicts(checks: pd.DataFrame) -> pd.DataFrame:
         fair = _combined(results["fair"], HOLDS, DOES_NOT_HOLD) if "fair" in results else ""
         if verdict == NOT_REPRODUCED and lead["guessed"] and results.get("varied") != {FAILS}:
             verdict = DEPENDS
+        if verdict == REPRODUCED and FAILS in results.get("varied", ()):
+            verdict = DEPENDS
+        if fair == HOLDS and FAILS in results.get("fair, varied", ()):
+            fair = DEPENDS
         if fair == DOES_NOT_HOLD and lead["guessed"] and results.get("fair, varied") != {FAILS}:
             fair = DEPENDS
         if not lead["full_size"]:

@@ -53,7 +53,7 @@ def power(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
     Parameters
     ----------
     outcomes
-        What `Study.run` or `Results.outcomes` returns.
+        What `run`, `Study.run` or `Results.outcomes` returns.
     **conditions
         As in `select`. They must leave one method. Its main rule counts unless they name a rule.
 
@@ -68,7 +68,12 @@ def power(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
     >>> power(Results("results/reference").outcomes("watson"), method="energy")
     0.132 (0.118 to 0.148)
     """
-    return deferred(lambda: Estimate.mean(np.concatenate(_decisions(outcomes, conditions))))
+
+    def estimate() -> Estimate:
+        rejections, trials = _one_method(outcomes, conditions)[["rejections", "repetitions"]].sum()
+        return Estimate.binomial(rejections / trials, int(trials))
+
+    return deferred(estimate)
 
 
 def gain(
@@ -97,9 +102,15 @@ def gain(
     >>> gain(outcomes, {"method": "spectral"}, {"method": "energy"}, dimension=10).value > 0
     True
     """
+    if "rejected" not in outcomes:
+        raise ValueError(
+            "a paired difference needs each repetition: pass outcomes, not their table"
+        )
 
     def estimate() -> Estimate:
-        ahead, behind = (_decisions(outcomes, {**common, **side}) for side in (first, second))
+        ahead, behind = (
+            _one_method(outcomes, {**common, **side})["rejected"] for side in (first, second)
+        )
         if len(ahead) != len(behind):
             raise NotRunError("the two methods were not run on the same problems")
         pairs = [(a[: len(b)], b[: len(a)]) for a, b in zip(ahead, behind, strict=True)]
@@ -185,13 +196,13 @@ def require_rows(outcomes: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.Da
     return rows
 
 
-def _decisions(outcomes: pd.DataFrame, conditions: Mapping[str, Any]) -> list[Array]:
+def _one_method(outcomes: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.DataFrame:
     rows = require_rows(
         outcomes, conditions if "rule" in conditions else {**conditions, "main": True}
     )
     if rows.loc[:, :"method"].iloc[:, :-1].duplicated().any():
         raise NotRunError(f"several of the experiment's methods have {dict(conditions)}")
-    return list(rows["rejected"])
+    return rows
 
 
 def deferred(make: Callable[[], Estimate]) -> Estimate:

@@ -73,7 +73,7 @@ def show_verdicts(checks: pd.DataFrame) -> Shown:
 
 def verdict_words(claim: Any) -> str:
     if claim["verdict"] == claims.NO_VERDICT:
-        return "none, since the run is below full size"
+        return "none, since the run is below full size, in its repetitions or its MNIST images"
     words = str(claim["verdict"])
     if claim["fair"]:
         words = f"as run, {words}; in a fair comparison, {claim['fair']}"

@@ -10,6 +10,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+import numpy as np
+
 from specmmd.experiments import measurements, methods, problems, studies
 from specmmd.experiments._runner.settings import require_known, validate
 from specmmd.experiments.units import Unit
@@ -53,6 +55,7 @@ def expand(
     changes = {key: value for key, value in parameters.items() if key in unit.model_fields}
     choices = {}
     for key, value in {**entry, **changes}.items():
+        value = value.tolist() if isinstance(value, np.ndarray) else value
         swept = isinstance(value, list)
         if swept and not value:
             raise ValueError(f"{where}.{key}: the list is empty; give at least one value")

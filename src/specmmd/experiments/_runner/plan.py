@@ -43,7 +43,10 @@ class Plan:
         catalogue.load_plugins(locate(path, settings.root) for path in settings.plugins)
         self._parameters = dict(settings.parameters)
         if "resamples" in self._parameters:
-            self._parameters.setdefault("as_published_resamples", self._parameters["resamples"])
+            # The authors' rule then reads all the permutations, however many a variant has.
+            counts = self._parameters["resamples"]
+            most = max(counts, default=1) if isinstance(counts, list) else counts
+            self._parameters.setdefault("as_published_resamples", most)
         self.cells = {
             name: self._tests(name) + self._measurements(name) for name in settings.selected
         }

@@ -152,7 +152,7 @@ def validate(model: type[Model], values: Mapping[str, Any], where: str) -> Model
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        known = [*model.model_fields, *Experiment.model_fields]
+        known = [*model.model_fields, *(Experiment.model_fields if model is Settings else ())]
         complaints = []
         for fault in error.errors():
             key = ".".join(filter(None, [where, *map(str, fault["loc"])]))

@@ -8,6 +8,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from specmmd._core.execution import serial_blas
 from specmmd.experiments._runner import catalogue
 from specmmd.experiments._runner.plan import Cell
@@ -38,12 +40,18 @@ def run_repetition(
     trial = Trial(seed, subject, repetition, units)
     outcomes = [method.pvalues(trial) for method in units]
     for method, pvalues in zip(units, outcomes, strict=True):
-        if not all(0 <= pvalue <= 1 for pvalue in pvalues.values()):
+        if not all(map(_is_pvalue, pvalues.values())):
             raise ValueError(
                 f"{method.key} gave {pvalues} on repetition {repetition} of {subject.key}; "
-                "a p-value lies between 0 and 1"
+                "return the p-value itself, a number from 0 to 1"
             )
     return outcomes
+
+
+def _is_pvalue(value: Any) -> bool:
+    """A decision, such as p < 0.05, would pass for the p-value 0 or 1 and invert the power."""
+    number = np.asarray(value)
+    return number.ndim == 0 and number.dtype.kind in "fiu" and bool(0 <= number <= 1)
 
 
 def simulate(

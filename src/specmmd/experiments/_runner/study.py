@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -69,7 +70,7 @@ class Study:
             # What an earlier call changed in this run gives way to the present parameters.
             self._results._changed.pop(name, None)
         stored = self._results._settings_of(name)
-        given = {key: value for key, value in parameters.items() if value is not None}
+        given = {key: _plain(value) for key, value in parameters.items() if value is not None}
         changes: dict[str, Any] = {"seed": seed, "mnist_source": mnist_source}
         changes = {key: value for key, value in changes.items() if value is not None}
         if repetitions is not None:
@@ -123,8 +124,7 @@ class Study:
         # With a setting changed, this is no longer the experiment that the authors ran.
         if changed := captions.describe(self._plan.parameters):
             stated = tuple(
-                replace(one, guessed=one.guessed or f"nothing, but this run has {changed}")
-                for one in stated
+                replace(one, place=f"{one.place}; run here with {changed}") for one in stated
             )
         self._checks = claims.evaluate(stated, self.name, self._settings.full_size)
         if self._output:
@@ -142,3 +142,8 @@ class Study:
         stores = simulate(cells, self.seed, place, start_from=source, interactive=True)
         write_settings(place, self._settings, self.name)
         return tabulate(cells, stores)
+
+
+def _plain(value: Any) -> Any:
+    """Tuples, ranges, arrays and NumPy's numbers as the configuration would write them."""
+    return value if isinstance(value, list | str) else np.asarray(value).tolist()
