@@ -8,6 +8,7 @@ import shutil
 import nbformat
 import pytest
 
+from specmmd import theory
 from specmmd.experiments._runner.notebooks import refresh
 from specmmd.experiments._runner.settings import load_settings
 
@@ -16,6 +17,7 @@ from support import ROOT
 PATHS = sorted(ROOT.glob("notebooks/*.ipynb"))
 STUDIES = {one.notebook for one in load_settings(ROOT / "config", {}).experiments.values()}
 PUBLIC = {"specmmd", "specmmd.experiments", "specmmd.theory", "specmmd.regularizers"}
+PUBLIC |= {f"specmmd.theory.{name}" for name in theory.__all__}
 each = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 
 

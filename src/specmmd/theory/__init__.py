@@ -5,10 +5,11 @@ A model (`Circle`, `Legendre`) is a kernel whose eigenvalues and eigenfunctions 
 test needs against an alternative, and `least_size` bounds what any test needs.
 
 The modules `trials` (the paper's tests on a model), `rates` (the theorems' exponents) and
-`conditions` (what the theorems assume) go with them. The other modules each serve one study.
+`conditions` (what the theorems assume) go with them. `family`, `limit`, `strings` and `thresholds`
+each serve one notebook. The other modules are private.
 """
 
-from specmmd.theory import conditions, rates, trials
+from specmmd.theory import conditions, family, limit, rates, strings, thresholds, trials
 from specmmd.theory.bounds import least_size
 from specmmd.theory.circle import Circle
 from specmmd.theory.legendre import Legendre
@@ -22,9 +23,13 @@ __all__ = [
     "Legendre",
     "Model",
     "conditions",
+    "family",
     "least_size",
+    "limit",
     "plot_search",
     "rates",
     "required_size",
+    "strings",
+    "thresholds",
     "trials",
 ]
