@@ -1,8 +1,8 @@
 """Power against time, for the pooled test and three packages, in one run.
 
 Rows are free and time is not: each test gets ever more rows of one problem, until a call takes too
-long or nearly always rejects. Those that permute do so 39 times. Compress Then Test is given the
-median bandwidth free of charge.
+long or nearly always rejects. Those that permute do so 39 times. Compress Then Test and the pooled
+test with one kernel are given the median bandwidth free of charge.
 """
 
 import io
@@ -47,6 +47,11 @@ def pooled(x, y, median, seed, landmarks=None):
     return specmmd.pooled_test(x, y, n_resamples=RESAMPLES, n_landmarks=landmarks, rng=seed).pvalue
 
 
+def one_kernel(x, y, median, seed):
+    kernel = specmmd.Gaussian(median**2)
+    return specmmd.pooled_test(x, y, kernel=kernel, n_resamples=RESAMPLES, rng=seed).pvalue
+
+
 def compress_then_test(x, y, median, seed, level):
     seeds = {"null_seed": seed, "statistic_seed": seed + 1}
     result = ctt(x, y, level, B=RESAMPLES, lam=median * 2**0.5, **seeds)
@@ -65,6 +70,7 @@ def dcor_energy(x, y, median, seed):
 METHODS = {
     "pooled_test": pooled,
     "pooled_test, 8 landmarks": partial(pooled, landmarks=8),
+    "pooled_test, one kernel": one_kernel,
     "goodpoints' CTT, g = 0": partial(compress_then_test, level=0),
     "goodpoints' CTT, g = 2": partial(compress_then_test, level=2),
     "hyppo's MMD": hyppo_mmd,

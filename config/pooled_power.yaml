@@ -15,7 +15,7 @@ experiments:
       - {name: synthetic, case: [mixture, quiet-10d, correlated-10d], size: 200}
       - {name: gaussian-scale, dimension: 5, scale: 1.25, size: 360, total_size: 400}
     methods:
-      - {name: pooled}
+      - {name: pooled, repetitions: 400}
       # The paper's test sets aside a tenth of the smaller sample, as spectral_test does.
       - {name: spectral, split_size: 20, where: {size: 200}}
       - {name: spectral, split_size: 10, where: {size: 100}}
@@ -23,6 +23,8 @@ experiments:
       - {name: mmd}
       - {name: mmdagg}
       - {name: mmdfuse}
+      - {name: mmdagg, as_published: true, repetitions: 100}
+      - {name: mmdfuse, as_published: true, repetitions: 100}
       - {name: energy}
       - {name: boosted-trees}
 
@@ -35,11 +37,10 @@ experiments:
       - {name: real-table, size: 100, table: breast-cancer, share: 0.1}
       - {name: real-table, size: 100, table: digits, share: 0.2}
       - {name: real-table, size: 100, table: diabetes, share: 0.5}
-      # These three played no part in choosing the defaults.
       - {name: real-table, size: 100, table: [wine, iris], share: 0.15}
       - {name: real-table, size: 100, table: cars, share: 0.3}
     methods:
-      - {name: pooled}
+      - {name: pooled, resamples: 199, repetitions: 400}
       - {name: spectral, split_size: 20, where: {size: 200}}
       - {name: spectral, split_size: 10, where: {size: 100}}
       - {name: mmd}

@@ -4,21 +4,22 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.interpolate import CubicSpline
-from specmmd.experiments.extension.variants import (
-    KernelFamily,
-    Unsplit,
-    continuous_maximum,
-    convex_maximum,
-)
 
 from specmmd import Gaussian, spectral_statistic
 from specmmd._core.labelings import Labelings
 from specmmd.experiments._runner.simulate import run_repetition
-from specmmd.experiments.extension import approximations, synthetic
-from specmmd.experiments.methods.pooled import BoostedTrees
-from specmmd.experiments.problems import GaussianShift
+from specmmd.experiments.methods.boosted_trees import BoostedTrees
+from specmmd.experiments.methods.unsplit import Unsplit
+from specmmd.experiments.problems import synthetic
 from specmmd.experiments.problems.real_tables import RealTable
-from specmmd.experiments.studies.extension_rates import FAILURE, FeatureBoundary
+from specmmd.experiments.problems.shifts import GaussianShift
+from specmmd.experiments.studies import approximations
+from specmmd.experiments.studies.extension_rates import FeatureBoundary
+from specmmd.experiments.studies.kernel_families import (
+    KernelFamily,
+    continuous_maximum,
+    convex_maximum,
+)
 from specmmd.theory import Circle
 
 from support import binomial_range
@@ -108,4 +109,5 @@ def test_few_fourier_features_stop_the_boundary():
     common, rng = {"points": 128, "least_power": 5, "most_power": 5}, np.random.default_rng(0)
     exact = FeatureBoundary(approximation="exact", **common).measure(rng)
     few = FeatureBoundary(approximation="fourier", features=16, **common).measure(rng)
-    assert few[f"{FAILURE}100000"] > exact[f"{FAILURE}100000"] + 1
+    key = FeatureBoundary(approximation="exact").quantity("log_separation", at=100_000)
+    assert few[key] > exact[key] + 1

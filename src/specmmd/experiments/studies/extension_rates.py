@@ -20,6 +20,7 @@ class PooledBoundary(Boundary):
     """`pooled_test` itself, on the points as numbers in [0, 1). It knows neither β nor θ."""
 
     name = "pooled-boundary"
+    version = 2
 
     resamples: int = Field(99, ge=19)
 

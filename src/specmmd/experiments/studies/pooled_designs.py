@@ -31,6 +31,7 @@ class DesignPower(Measurement):
     """Whether an effect is found with the design declared, and for pairs also with it ignored."""
 
     name = "pooled-design-power"
+    version = 2
 
     case: Annotated[str, among("case", EFFECTS)]
     resamples: PositiveInt = 999

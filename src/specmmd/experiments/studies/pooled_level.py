@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated
 
+import numpy as np
 from numpy.random import Generator
 from pydantic import PositiveInt
 
+from specmmd._core.types import Floats
 from specmmd.experiments.measurements.designs import (
     Dataset,
     batches,
@@ -15,6 +17,21 @@ from specmmd.experiments.measurements.designs import (
     split,
 )
 from specmmd.experiments.units import ALPHA, Measurement, among
+
+
+def widened(data: Dataset, columns: int, rng: Generator) -> Dataset:
+    """The same design, with its three columns as the factors behind many noisy ones."""
+    rows = data.rows @ rng.normal(size=(3, columns))
+    return data._replace(rows=rows + rng.normal(size=rows.shape))
+
+
+def heaped(rng: Generator, count: int) -> Floats:
+    """Columns with rounded values, a sentinel and many zeros, in rows that often recur whole."""
+    rows = rng.normal(size=(count, 4))
+    chosen = rng.random(rows.shape) < [0.6, 0.04, 0.4, 1]
+    rows = np.where(chosen, rows.round() * [1, 0, 0, 1] + [0, -9999, 0, 0], rows)
+    return np.asarray(rng.choice(rows, count))
+
 
 NULLS: dict[str, Callable[[Generator], Dataset]] = {
     "continuous": lambda rng: split(rng.normal(size=(70, 3)), 40, 30),
@@ -31,6 +48,11 @@ NULLS: dict[str, Callable[[Generator], Dataset]] = {
     "donors-in-batches": donors_in_batches,
     "pairs": pairs,
     "binned-pairs": lambda rng: pairs(rng, count=1201),
+    "wide-correlated": lambda rng: widened(split(rng.normal(size=(30, 3)), 21, 9), 600, rng),
+    "wide-batches": lambda rng: widened(batches(rng, scale=4), 200, rng),
+    "wide-donors": lambda rng: widened(donors(rng, largest=5), 200, rng),
+    "heavy-ties": lambda rng: split(heaped(rng, 150), 110, 40),
+    "sparse-counts": lambda rng: split(rng.poisson(0.05, (50, 150)), 35, 15),
 }
 
 
@@ -38,6 +60,7 @@ class Audit(Measurement):
     """The pooled test on a true null, with the design declared or, wrongly, ignored."""
 
     name = "pooled-audit"
+    version = 2
     tolerance = 0.011
 
     case: Annotated[str, among("case", NULLS)]
