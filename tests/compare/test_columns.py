@@ -49,6 +49,11 @@ def spoilt(values, every, value):
         (["1.234,50 €", "2,5\u00a0€"], [1234.5, 2.5], "€"),
         (["CHF 1'200", "CHF 3.5"], [1200, 3.5], "CHF"),
         (["1 day", "3 days"], [1, 3], "day"),
+        (["MXN 12.50", "MXN 3"], [12.5, 3], "MXN"),
+        (["5.1 mg per dL", "6 mg per dL"], [5.1, 6], "mg per dL"),
+        (["5.1 (kg)", "6 [kg]"], [5.1, 6], "kg"),
+        (["1h 20m", "45 min"], [4800, 2700], "h:mm:ss"),
+        (["3 m", "4 m"], [3, 4], "m"),
         (["3:15 PM", "12 am"], [54900, 0], "h:mm:ss"),
         (["01:02:03", "25:00:00.5"], [3723, 90000.5], "h:mm:ss"),
         (["1 234,5", "１２"], [1234.5, 12], ""),
@@ -72,6 +77,8 @@ def test_what_text_spells(cells, values, unit):
         ["2011-12", "2012-13"],
         ["1", "2", "4+"],
         ["1 Poor", "2 Fair"],
+        ["1 (Very poor)", "2 (Fair)"],
+        ["12 Main Street", "7 Mill Lane"],
     ],
 )
 def test_codes_stay_categories(cells):
@@ -116,6 +123,12 @@ def test_what_simply_continues_leaves_nothing_to_compare(a, b):
         (ids(0, N), spoilt(ids(N, 2 * N), 2, ""), "missing: 0.0% (a) vs 50.0% (b)"),
         (ids(0, N), spoilt(ids(N, 2 * N), 4, "unknown"), "'unknown': 0.0% (a) vs 25.0% (b)"),
         (ids(0, N), ids(0, N // 2).repeat(2), "earlier value: 0.0% (a) vs 50.0% (b)"),
+        (np.arange(N), np.arange(N, 90).repeat(2), "earlier value: 0.0% (a) vs 50.0% (b)"),
+        (
+            pd.date_range("2024-01-01", periods=N),
+            pd.date_range("2024-03-01", periods=40).append(pd.date_range("2070", periods=20)),
+            "median",
+        ),
         (ids(0, N), ids(N, 2 * N, "u{:09}"), "length: 6 (a) vs 10 (b)"),
         (ids(0, N), ids(N, 2 * N, "u-{:04}"), "pattern 'a-9' is new in b"),
         (sentences(5), sentences(20), "median of the length"),
@@ -178,3 +191,26 @@ def test_every_keyword_that_an_error_offers_works_as_written(cells, expected):
         option = {keyword: ast.literal_eval(value)}
         assert selected(*frames(column, column), **option).columns[1].values[:2].tolist() == values
         assert compare(column, column, **option).pvalue == 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "change"),
+    [
+        (ids(0, N), ids(N, 2 * N, "U{:05}"), "is written in lower case in a but upper case in b"),
+        (times("2024-01", 31), times("2024-02", 29).floor("D"), "but dates alone in b"),
+        (["1.5 mW", "2 mW"] * 9, ["1.5 MW", "2 MW"] * 9, "the unit 'MW' in b"),
+    ],
+)
+def test_a_new_form_of_the_values_is_a_schema_change(a, b, change):
+    (found,) = selected(*frames(a, b)).schema_changes
+    assert found.endswith(change)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "covered"),
+    [("updated_at", 1.7e9, 1), ("eventTime", 1.7e12, 1), ("reaction_time", 0, 2)],
+)
+def test_unix_times_that_continue_are_set_aside_in_any_order(name, start, covered):
+    values = start + np.random.default_rng(0).integers(10**6, size=(2, N))
+    a, b = (one.rename(columns={"x": name}) for one in frames(values[0], values[1] + 10**6))
+    assert selected(a, b).covered == covered

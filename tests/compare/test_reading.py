@@ -32,6 +32,8 @@ def text(spoil=str, **saving):
 TEXTS = {
     "semicolons": text(sep=";"),
     "tabs": text(sep="\t"),
+    "a rule under the header": text(lambda s: s.replace("\n", "\n----+---\n", 1), sep="|"),
+    "rows of summaries": text(lambda s: s + "Mean,73,1800,3,,,\nTotal (160),11680,288000,480,,,\n"),
     "bars and quotes": text(sep="|", quoting=1),
     "byte-order mark and CRLF": text(lambda s: "\ufeff" + s, lineterminator="\r\n"),
     "mixed line ends": text(lambda s: s.replace("\n", "\r", 5).replace("\n", "\r\n", 5)),
@@ -153,3 +155,23 @@ def test_several_sheets(run, table):
         table.to_excel(book, sheet_name="trial", index=False)
     assert "'pilot', 'trial'; name one with --sheet" in refusal(run, "book.xlsx", "--by", "arm")
     assert_read_alike(table, read(Path("book.xlsx"), Dialect(sheet="trial")))
+
+
+@pytest.mark.parametrize("orient", ["index", "columns"])
+def test_json_with_named_rows_is_not_transposed(table, tmp_path, orient):
+    table = table[["arm", "weight"]]
+    table.rename(index="r{}".format).to_json(tmp_path / "a.json", orient=orient)
+    assert_read_alike(table, read(tmp_path / "a.json", Dialect()))
+
+
+def test_json_that_cannot_be_read_safely_is_refused(table, run):
+    table[["weight", "income"]].rename(index="r{}".format).to_json("a.json", orient="index")
+    assert "rows or columns" in refusal(run, "a.json", "clean.csv")
+    table[["weight", "income"]].to_json("a.txt", orient="records", lines=True)
+    assert "holds JSON" in refusal(run, "a.txt", "clean.csv")
+
+
+def test_full_rows_that_are_taken_for_comments_are_counted(tmp_path):
+    (tmp_path / "a.csv").write_text("tag,x\nred,1\n# blue,2\nred,3\nred,4\n")
+    with pytest.warns(UserWarning, match="as comments: 1"):
+        assert len(read(tmp_path / "a.csv", Dialect())) == 3

@@ -25,6 +25,8 @@ def read(
         head[0] = head[0].removeprefix("\ufeff")
     if head and "\0" in head[0]:
         raise UnicodeError("it has zero bytes")
+    if head and re.match(r'\[?\{"[^"]*": ?', head[0]):
+        raise ValueError(f"{source} holds JSON; pass it as a file whose name ends in .json")
     # Excel's line that names the separator, the fence of a code block, and comments.
     above = 0
     while above < len(head) and re.match(r'#|"?sep=.|```|\s*$', head[above]):
@@ -88,6 +90,7 @@ def _rows(
         lines, delimiter=separator, escapechar=escape, skipinitialspace=True, strict=True
     )
     line, width, limit = above, 0, csv.field_size_limit(_LONGEST_CELL)
+    doubtful = 0
     try:
         for cells in reader:
             line, before = above + reader.line_num, line
@@ -95,9 +98,13 @@ def _rows(
                 remark = f"lines {before + 1} to {line} are one row; is a quote astray?"
                 warnings.warn(f"{source}: {remark}", stacklevel=1)
             if width and cells and cells[0][:1] == "#" and _is_comment(cells, width):
+                doubtful += len(cells) == width
                 continue
             width = len(cells) or width
             yield line, cells
+        if doubtful:
+            remark = f"passed over rows that start with #, as comments: {doubtful:,}"
+            warnings.warn(f"{source}: {remark}", stacklevel=1)
     except csv.Error as error:
         raise ValueError(f"{source}, line {line + 1}: {error}; check its quotes") from None
     finally:

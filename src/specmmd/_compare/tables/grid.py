@@ -22,7 +22,10 @@ Row = tuple[int, list[str]]
 _HEAD = 200
 _CELLS_AT_A_TIME = 2**16
 _LAYOUT = "mend that line, or pass --skip-rows if it is above the table, or name the --sep"
-_TOTAL = re.compile(r"(grand )?totals?:?|sum|summe|gesamt|average|mean", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median)( ?\(.*\))?:?", re.IGNORECASE
+)
+_RULE = re.compile(r"[-+=:]*(---|===)[-+=:]*")
 
 
 def as_table(
@@ -36,6 +39,10 @@ def as_table(
     filled = [row for row in head if any(row[1])]
     if not filled:
         raise ValueError(f"{source} has no header and no rows")
+    # Markdown and database shells draw a line under the header.
+    may_be_ruled = len(filled) > 2 and len(filled[0][1]) > 1 and header_rows != 2
+    if may_be_ruled and _RULE.fullmatch("".join(filled[1][1])):
+        head.remove(filled.pop(1))
     line, names = _header(source, filled, header_rows)
     limits.require_within(source, max(lines - 1, 1), len(names))
     body = chain((row for row in head if row[0] > line), rows)
@@ -143,11 +150,13 @@ def _without_empty_rows(source: str, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _without_totals(source: str, table: pd.DataFrame) -> pd.DataFrame:
-    last = table.iloc[-1, :3].tolist()
-    place = next((j for j, cell in enumerate(last) if cell), 0)
-    if _TOTAL.fullmatch(last[place]) and (table.iloc[:, place] == last[place]).sum() == 1:
+    while len(table) > 1:
+        last = table.iloc[-1, :3].tolist()
+        place = next((j for j, cell in enumerate(last) if cell), 0)
+        if not _TOTAL.fullmatch(last[place]) or (table.iloc[:, place] == last[place]).sum() > 1:
+            break
         _remark(source, f"passed over the last row, {last[place]!r}")
-        return table.iloc[:-1]
+        table = table.iloc[:-1]
     return table
 
 

@@ -17,6 +17,7 @@ from specmmd._compare.tables.text import NUMBER, as_text, listing, matches, shor
 _NOUNS = {"number": "numbers", "date": "dates", "boolean": "booleans", "text": "text"}
 # Up to so many values, as in 1, 2, 3 and 4+, are the codes of a category.
 _MOST_CODES = 30
+_ROWS_FOR_CASE = 2000
 
 
 class Interpretation(NamedTuple):
@@ -59,8 +60,21 @@ def interpret(
     for place, one in zip(places, cells, strict=True):
         _refuse_strays(place, one)
     if held == {"date"}:
-        return Interpretation(Column(name, "date", np.concatenate([one.values for one in cells])))
+        return _dates(name, cells, titles)
     return _numbers(name, cells, titles)
+
+
+def _dates(name: Any, cells: list[Cells], titles: list[Any]) -> Interpretation:
+    column = Column(name, "date", np.concatenate([one.values for one in cells]))
+    forms = {}
+    for title, one in zip(titles, cells, strict=True):
+        moments = one.values[~np.isnan(one.values)]
+        timed = moments % 86400 != 0
+        if 2 * timed.sum() > len(moments):
+            forms[title] = "dates with a time of day"
+        elif not timed.any() and len(pd.unique(moments)) >= 3:
+            forms[title] = "dates alone"
+    return Interpretation(column, _holds(forms) if len(set(forms.values())) > 1 else "")
 
 
 def _stored_as_categories(part: pd.Series) -> bool:
@@ -87,7 +101,18 @@ def _categories(name: Any, parts: list[pd.Series], titles: list[Any]) -> Interpr
         return Interpretation(
             column, _holds({t: "numbers" if x else "text" for t, x in shares.items()})
         )
-    return Interpretation(column)
+    return Interpretation(column, _change_of_case(parts, titles))
+
+
+def _change_of_case(parts: list[pd.Series], titles: list[Any]) -> str:
+    """Tables share no identifiers, so only the case of all of them shows a new spelling."""
+    cases = {}
+    for title, part in zip(titles, parts, strict=True):
+        text = as_text(part.iloc[:_ROWS_FOR_CASE]).dropna().drop_duplicates()
+        lower, upper = (matches(text, rf"(?s:.*\p{{{case}}}.*)") for case in ("Ll", "Lu"))
+        if np.count_nonzero(lower | upper) > _MOST_CODES and lower.any() != upper.any():
+            cases[title] = "lower case" if lower.any() else "upper case"
+    return f"is written in {_by_table(cases)}" if len(set(cases.values())) > 1 else ""
 
 
 def _numbers(name: Any, cells: list[Cells], titles: list[Any]) -> Interpretation:

@@ -1,5 +1,6 @@
 """Text as numbers, with their grouped digits, units, currencies and clocks."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,17 @@ from specmmd._core.types import Array, Floats
 
 CLOCK = "h:mm:ss"
 
-CURRENCY = r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|BRL|Rs\.?|kr\.?"
+# Not any three capitals, since INV 1001 is an identifier.
+CURRENCY = (
+    r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|NZD|SGD|HKD|KRW"
+    r"|ZAR|TRY|RUB|CZK|HUF|RON|ILS|AED|SAR|THB|IDR|MYR|PHP|VND|TWD|ARS|CLP|COP|NGN|KES|EGP|PKR|UAH"
+    r"|RMB|Rs\.?|Rp\.?|kr\.?"
+)
 _DRESSED = (
     rf"'?(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY}|) ?(?P<later_sign>[-+]?)"
     r"(?P<digits>[0-9][0-9.,'’ ]*[0-9]|[0-9]|[.,][0-9]+)(?P<power>[eE][-+]?[0-9]+|)"
-    r"(?P<space> ?)(?P<after>(?:[^\s\d[:punct:]]|[$%])[^\s()]{0,11}|)(?P<close>\)?)"
+    r"(?P<space> ?)(?P<after>(?:[^\s\d[:punct:]]|[$%])[^\s()]{0,11}"
+    r"(?: [^\s\d()]{1,12}){0,3}|)(?P<close>\)?)"
 )
 _WITH_DECIMAL = {
     ".": r"(?:[0-9]*|[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*,[0-9]{3}|[,'’ ][0-9]{3})+)(?:\.[0-9]+)?",
@@ -25,6 +32,12 @@ _WITH_DECIMAL = {
 _CLOCK = (
     r"(?i:(?:(?P<days>\d+) days?,? )?(?P<hours>\d{1,3})(?::(?P<minutes>[0-5]\d))?"
     r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)?)"
+)
+_AMOUNT = r"\d+(?:\.\d+)?"
+_DURATION = (
+    rf"(?i:(?:(?P<days>{_AMOUNT}) ?d(?:ays?)?,? ?)?(?:(?P<hours>{_AMOUNT}) ?h(?:(?:ou)?rs?)?,? ?)?"
+    rf"(?:(?P<minutes>{_AMOUNT}) ?m(?:in(?:ute)?s?)?,? ?)?"
+    rf"(?:(?P<seconds>{_AMOUNT}) ?s(?:ec(?:ond)?s?)?)?)"
 )
 # Units that convert to each other, with their sizes.
 _MEASURES: list[dict[str, float]] = [
@@ -51,6 +64,9 @@ def read_numbers(text: pd.Series, notation: Notation, where: str) -> Numbers:
         text = text.str.replace(notation.thousands, "", regex=False)
     if 2 * np.count_nonzero(~np.isnan(seconds := read_clocks(text))) > len(text):
         return Numbers(seconds, CLOCK)
+    if (durations := _read_durations(text)) is not None:
+        return Numbers(durations, CLOCK)
+    text = replaced(text, r"(\d) ?[(\[]([^\d()\[\]][^()\[\]]*)[)\]]$", r"\1 \2")
     parts = extracted(text, _DRESSED).fillna("")
     mark = _decimal_mark(parts[parts["digits"] != ""], notation, where)
     fits = matches(parts["digits"], _WITH_DECIMAL[mark]) & (parts["digits"] != "").to_numpy(bool)
@@ -93,6 +109,18 @@ def read_clocks(text: pd.Series) -> Floats:
     return np.where(valid, ((24 * days + hours) * 60 + minutes) * 60 + seconds, np.nan)
 
 
+def _read_durations(text: pd.Series) -> Floats | None:
+    """The likes of 1h 20m, in seconds. If no cell has two parts, m may as well be metres."""
+    if 2 * np.count_nonzero(matches(text, _DURATION)) <= len(text):
+        return None
+    parts = extracted(text, _DURATION).fillna("")
+    given = (parts != "").to_numpy(bool).sum(axis=1)
+    if given.max() < 2:
+        return None
+    amounts = [to_floats(part.mask(part == "", "0")) for _, part in parts.items()]
+    return np.where(given > 0, np.dot([86400, 3600, 60, 1], amounts), np.nan)
+
+
 def to_floats(text: pd.Series) -> Floats:
     return np.array(pa.array(text).cast(pa.float64()))
 
@@ -106,8 +134,10 @@ def conversion(unit: str, to: str) -> float:
 
 
 def _key(unit: str) -> str:
-    lower = unit.lower().rstrip(".")
-    return lower.removesuffix("s") if len(lower) > 2 else lower
+    words = unit.lower().rstrip(".").split()
+    key = " ".join(word.removesuffix("s") if len(word) > 2 else word for word in words)
+    # Case is all that tells mega from milli.
+    return unit if re.fullmatch("M(W|Wh|V|J|Hz|Pa|Ω)", unit) else key
 
 
 def _decimal_mark(parts: pd.DataFrame, notation: Notation, where: str) -> str:

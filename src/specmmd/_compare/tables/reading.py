@@ -141,12 +141,27 @@ def _read_json(source: str, text: str) -> pd.DataFrame:
             ]
             if len(lists) == 1:
                 data = lists[0]
-            elif all(key.isdigit() and isinstance(data[key], dict) for key in data):
+            elif all(isinstance(one, dict) for one in data.values()) and _is_by_row(data):
                 data = list(data.values())
         records = isinstance(data, list) and all(isinstance(row, dict) for row in data)
         return pd.json_normalize(data) if records else pd.DataFrame(data).reset_index(drop=True)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{source} is not a table in JSON ({error})") from None
+
+
+def _is_by_row(data: dict[str, dict[str, Any]]) -> bool:
+    """Whether the outer keys name the rows. Rows are numbered, or else mix words and numbers."""
+    if all(map(str.isdigit, data)):
+        return True
+    table = pd.DataFrame(data, dtype=object)
+    if all(map(str.isdigit, table.index)):
+        return False
+    words = table.map(lambda cell: isinstance(cell, str)).to_numpy(bool)
+    others = ~words & table.notna().to_numpy()
+    outer, inner = ((words.any(axis) & others.any(axis)).mean() for axis in (0, 1))
+    if outer == inner and len(data) > len(table):
+        raise ValueError("its keys may name rows or columns; save it as a list of records")
+    return bool(outer > inner)
 
 
 def _json_values(text: str) -> Iterator[Any]:

@@ -21,6 +21,8 @@ _IDENTIFYING = re.compile(
 _TIMING = re.compile(
     r"(?<![a-z])(timestamp|datetime|date|epoch|created|ts)(?![a-z])", re.IGNORECASE
 )
+# These names also suit durations, so they count only with values that are recent Unix times.
+_PERHAPS_TIMING = re.compile(r"(?i:time|date|stamp|created|modified|seen|[\W_](at|on)$)|[a-z]At$")
 # With fewer rows, chance alone can make a measurement look like a counter.
 _ENOUGH = 12
 _DAY = 86400
@@ -46,7 +48,7 @@ def role(column: Column, in_table_order: Floats, groups: Array) -> str:
         if 3 * distinct > len(values) and _IDENTIFYING.search(str(column.name)):
             return IDENTIFIER
     if 2 * distinct > len(values) and _continues(own, pause=0):
-        if looks_like_time(column):
+        if looks_like_time(column) or _is_unix_time(column.name, values):
             return TIME
         return COUNTER * (is_sorted(values, groups) and all(map(_evenly_spread, own)))
     return ""
@@ -58,6 +60,13 @@ def looks_like_time(column: Column) -> bool:
 
 def names_a_time(name: object) -> bool:
     return bool(_TIMING.search(str(name)))
+
+
+def _is_unix_time(name: object, values: Floats) -> bool:
+    """From 2001 to 2039, in seconds or in thousandths, millionths or billionths of one."""
+    low, high = values.min(), values.max()
+    recent = any(1e9 * scale <= low and high < 2.2e9 * scale for scale in (1, 1e3, 1e6, 1e9))
+    return recent and bool(_PERHAPS_TIMING.search(str(name)))
 
 
 def is_sorted(values: Floats, groups: Array) -> bool:
@@ -107,4 +116,8 @@ def _follows(earlier: Floats, later: Floats, pause: float) -> bool:
     steps = np.array([step, np.median(np.diff(later))])
     alike = pause or any(sizes.max() <= 5 * sizes.min() for sizes in (spans, steps))
     longest = max(pause, spans.min(), 3 * steps.min())
+    # Values beyond a longer break, such as dates decades ahead, continue nothing.
+    breaks = np.flatnonzero(np.diff(later) > max(longest, 30 * steps.max()))
+    if len(breaks) and len(later) - 1 - breaks[0] >= max(3, 0.02 * len(later)):
+        return False
     return bool(alike and -0.05 * spans.min() <= gap <= longest)

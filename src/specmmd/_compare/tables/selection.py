@@ -112,7 +112,7 @@ def select(
 def _traits(column: Column, role: str, groups: Array, shuffled: Array) -> list[Column]:
     found = [traits.missingness(column), traits.common_values(column)]
     # How often a time repeats depends on how many rows share a period.
-    if role not in (roles.TIME, roles.COUNTER):
+    if role != roles.TIME and (role != roles.COUNTER or _unique_in_a_group(column, groups)):
         found.append(traits.repeats(column, groups, shuffled))
     # What stands in for a missing value has no length or pattern worth comparing.
     usual = replace(column, values=np.where(np.isnan(found[1].values), column.values, np.nan))
@@ -123,6 +123,11 @@ def _traits(column: Column, role: str, groups: Array, shuffled: Array) -> list[C
         shapes = list(traits.of_identifiers(usual))
     found += [one for one in shapes if np.nanmin(one.values) < np.nanmax(one.values)]
     return [trait.at(np.arange(len(groups))) for trait in found]
+
+
+def _unique_in_a_group(column: Column, groups: Array) -> bool:
+    parts = np.split(column.values, np.flatnonzero(np.diff(groups)) + 1)
+    return any(len(np.unique(part, equal_nan=False)) == len(part) for part in parts)
 
 
 def _varying(columns: list[Column]) -> list[Column]:
