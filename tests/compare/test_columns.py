@@ -214,3 +214,8 @@ def test_unix_times_that_continue_are_set_aside_in_any_order(name, start, covere
     values = start + np.random.default_rng(0).integers(10**6, size=(2, N))
     a, b = (one.rename(columns={"x": name}) for one in frames(values[0], values[1] + 10**6))
     assert selected(a, b).covered == covered
+
+
+def test_the_auc_sees_a_rounding():
+    values = np.random.default_rng(0).gamma(3, 9, (2, 150))
+    assert compare(values[0].round(2), values[1].round()).auc > 0.95

@@ -14,10 +14,12 @@ from scipy.special import ndtri
 from specmmd._compare.explain.boosting import Trees
 from specmmd._compare.explain.folds import Folds
 from specmmd._compare.tables.columns import Column
+from specmmd._compare.tables.indicators import is_multiple, rounding_steps
 from specmmd._core.types import Array, Floats
 
 _MOST_COLUMNS = 48
 _MOST_STRATA = 30
+_LEAST_ROUND = 0.1
 # Products of columns are searched among so many, on so many rows.
 _MOST_FACTORS, _ROWS_FOR_PRODUCTS = 40, 4000
 _PRODUCT_EDGES = np.sinh(np.linspace(-4, 4, 33)) / 10
@@ -27,8 +29,9 @@ class TreeWitness:
     """The models that tell each group from the rest, fitted when they are first asked for."""
 
     def __init__(self, columns: Sequence[Column], folds: Folds) -> None:
-        self.folds, self.names = folds, [column.name for column in columns]
         own = [column.at(folds.rows) for column in columns]
+        own += [extra for column in own for extra in _roundness(column)]
+        self.folds, self.names = folds, [column.name for column in own]
         self.count = int(np.clip(len(folds.rows) // 25, 16, 128))
         self.bins = np.column_stack([_binned(column, self.count) for column in own])
         self.codes = {j: x.codes() + 1 for j, x in enumerate(own) if len(x.categories) > 4}
@@ -103,6 +106,16 @@ class _Model:
     def _normal(self, bins: Array) -> Floats:
         count = self._data.count
         return np.r_[0, ndtri((np.arange(count) + 0.5) / count)][bins]
+
+
+def _roundness(column: Column) -> list[Column]:
+    """Whether values are round, where many are but not all. Bins of ranks would hide that."""
+    if column.kind != "number":
+        return []
+    values = column.values
+    multiples = [is_multiple(values, step) for step in rounding_steps(values)]
+    many = [one for one in multiples if np.mean(one & (values != 0)) >= _LEAST_ROUND]
+    return [Column(column.name, "number", one.astype(float)) for one in many]
 
 
 def _binned(column: Column, count: int) -> Array:
