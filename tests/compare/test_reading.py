@@ -32,6 +32,7 @@ def text(spoil=str, **saving):
 TEXTS = {
     "semicolons": text(sep=";"),
     "tabs": text(sep="\t"),
+    "sums with no label": lambda table: text()(table) + f",,{table['income'].sum():.2f},,,,\n",
     "a rule under the header": text(lambda s: s.replace("\n", "\n----+---\n", 1), sep="|"),
     "rows of summaries": text(lambda s: s + "Mean,73,1800,3,,,\nTotal (160),11680,288000,480,,,\n"),
     "bars and quotes": text(sep="|", quoting=1),

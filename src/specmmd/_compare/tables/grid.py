@@ -13,13 +13,14 @@ from pyarrow import compute
 
 from specmmd._compare.tables import headers, limits
 from specmmd._compare.tables.frames import ROW_NAMES
-from specmmd._compare.tables.text import TEXT, listing
+from specmmd._compare.tables.text import NUMBER, TEXT, listing
 from specmmd._core.progress import counted
 
 # A row's cells, after the number of the line on which it ends.
 Row = tuple[int, list[str]]
 
 _HEAD = 200
+_ROWS_TO_ADD = 8
 _CELLS_AT_A_TIME = 2**16
 _LAYOUT = "mend that line, or pass --skip-rows if it is above the table, or name the --sep"
 _TOTAL = re.compile(
@@ -157,7 +158,22 @@ def _without_totals(source: str, table: pd.DataFrame) -> pd.DataFrame:
             break
         _remark(source, f"passed over the last row, {last[place]!r}")
         table = table.iloc[:-1]
+    if len(table) > _ROWS_TO_ADD and table.iloc[-1, 0] == "" and _ends_in_sums(table):
+        _remark(source, "passed over the last row, which holds the sums of the others")
+        return table.iloc[:-1]
     return table
+
+
+def _ends_in_sums(table: pd.DataFrame) -> bool:
+    """Whether most numbers in the last row are their column's sum, as a spreadsheet adds them."""
+    sums = []
+    for _, column in table.items():
+        if re.fullmatch(NUMBER, column.iloc[-1]):
+            values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+            above = values[:-1][np.isfinite(values[:-1]) & (values[:-1] != 0)]
+            close = np.isclose(values[-1], above.sum(), rtol=1e-6, atol=0)
+            sums.append(close and len(above) >= _ROWS_TO_ADD and values[-1] not in above)
+    return 2 * sum(sums) > len(sums)
 
 
 def _remark(source: str, remark: str) -> None:
