@@ -44,7 +44,7 @@ def write_report(folder: Path, output: Path, notebooks: Path) -> None:
         kinds=_KINDS,
         verdicts=[claims.REPRODUCED, claims.NOT_REPRODUCED, claims.DEPENDS, claims.INCONCLUSIVE],
         claims=stated,
-        earlier_claims=[] if "id" in table else table.fillna("").to_dict("records"),
+        earlier_claims=[] if "id" in table else table.astype(object).fillna("").to_dict("records"),
         figures=figures,
         headline=next((one for one in figures.values() if one["headline"] and stated), None),
         provenance=read_record(folder / "provenance.json"),
