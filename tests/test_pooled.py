@@ -108,7 +108,8 @@ def test_labels_may_be_of_any_kind():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"clusters": np.arange(60) % 6}, "more than one group.* as strata"),
+        ({"clusters": np.arange(60) % 6}, "more than one group.* as strata= and, as clusters="),
+        ({"kernel": lambda a, b: np.abs(a[:, :1] - b[:, 0])}, "as a distance is"),
         ({"strata": np.arange(60) // 10}, "one group only.* as clusters"),
         ({"clusters": np.arange(60) // 5, "strata": np.arange(60) % 2}, "more than one stratum"),
         ({"strata": np.arange(30)}, "each of the 60 rows"),

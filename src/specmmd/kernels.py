@@ -96,7 +96,7 @@ class Precomputed:
                 f"matrix has shape {self.matrix.shape}; give the square matrix of the kernel "
                 "over the observations of both samples"
             )
-        if self.matrix.dtype.kind in "biuf" and _looks_like_distances(self.matrix):
+        if self.matrix.dtype.kind in "biuf" and radial.looks_like_distances(self.matrix):
             raise ValueError(
                 "matrix is no kernel matrix: its diagonal is smaller than the entries beside it, "
                 "as in a matrix of distances; turn those into a kernel, as with exp(-d / median(d))"
@@ -116,11 +116,3 @@ class Precomputed:
                 f"from 0 to {len(self.matrix) - 1}"
             )
         return numbers.astype(np.intp)
-
-
-def _looks_like_distances(matrix: Array) -> bool:
-    """A kernel has k(a, a) + k(b, b) ≥ 2k(a, b), and distances have the opposite, in most pairs."""
-    some = matrix[:: 1 + len(matrix) // 500, :: 1 + len(matrix) // 500].astype(float)
-    squared = some.diagonal()[:, None] + some.diagonal() - 2 * some
-    rounding = 1e-5 * np.abs(some).max(initial=0)
-    return bool(np.sum(squared < -rounding) > 10 * np.sum(squared > rounding))

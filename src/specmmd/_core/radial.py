@@ -93,10 +93,23 @@ def require_finite(values: Floats) -> None:
         raise ValueError("kernel returned NaN, infinite or huge values; use a bounded kernel")
 
 
-def require_symmetric(kernels: Sequence[Kernel], rows: Array) -> None:
-    """Spot-check users' kernels, since only one triangle of each matrix is ever computed."""
+def require_kernels(kernels: Sequence[Kernel], rows: Array) -> None:
+    """Spot-check users' kernels: only one triangle is computed, and distances give p = 1."""
     foreign = [kernel for kernel in kernels if not isinstance(kernel, RadialKernel)]
     for matrix in matrices(foreign, rows[:16], rows[:16]):
         require_finite(matrix)
         if np.abs(matrix - matrix.T).max() > 1e-4 * np.abs(matrix).max():
             raise ValueError("kernel is not symmetric; use (k(a, b) + k(b, a).T) / 2")
+        if looks_like_distances(matrix):
+            raise ValueError(
+                "kernel is smaller on equal rows than on different ones, as a distance is; "
+                "turn a distance d into a kernel, as with exp(-d / median(d))"
+            )
+
+
+def looks_like_distances(matrix: Array) -> bool:
+    """A kernel has k(a, a) + k(b, b) ≥ 2k(a, b), and distances have the opposite, in most pairs."""
+    some = matrix[:: 1 + len(matrix) // 500, :: 1 + len(matrix) // 500].astype(float)
+    squared = some.diagonal()[:, None] + some.diagonal() - 2 * some
+    rounding = 1e-5 * np.abs(some).max(initial=0)
+    return bool(np.sum(squared < -rounding) > 10 * np.sum(squared > rounding))

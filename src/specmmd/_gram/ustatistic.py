@@ -90,7 +90,7 @@ def _statistics(parts: Sequence[_PairSums], labelings: Labelings) -> Statistics:
 def _sum_tiles(
     kernels: Sequence[Kernel], rows: Array, labelings: Labelings, fixed_point: bool
 ) -> list[_PairSums]:
-    radial.require_symmetric(kernels, rows)
+    radial.require_kernels(kernels, rows)
     words = pack_labels(labelings.members)
 
     def zeros(height: int) -> tuple[Floats, Floats, Floats]:

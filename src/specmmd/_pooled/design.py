@@ -37,8 +37,9 @@ class Design:
         else:
             coded = _code("clusters", clusters, count)
             across_groups = (
-                "one group. If it was measured in each, pass these labels as strata= instead; "
-                "if the groups merely reuse labels, make them distinct"
+                "one group. If it was measured in each, pass these labels as strata= and, as "
+                "clusters=, a label for each of its samples; if the groups merely reuse labels, "
+                "make them distinct"
             )
             across_strata = "one stratum; merge those strata, or use clusters alone"
             design = cls(

@@ -59,7 +59,7 @@ class ChosenKernels:
 
     def __init__(self, reference: Reference, kernels: Sequence[Kernel], n_landmarks: int) -> None:
         self._kernels, self._landmarks = kernels, reference.values[:n_landmarks]
-        radial.require_symmetric(kernels, reference.values)
+        radial.require_kernels(kernels, reference.values)
         self._most = n_landmarks // 2
         self._bases = [Basis.of(values, reference.centred) for values in self._at(reference.values)]
 
