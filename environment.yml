@@ -7,7 +7,6 @@ dependencies:
   - make
   - pip
   # The library
-  - clevercsv>=0.8.2
   - jinja2>=3.1
   - matplotlib-base>=3.10
   - numba>=0.61
@@ -28,7 +27,7 @@ dependencies:
   # All of MNIST, without the CUDA build that PyPI's torchvision brings
   - pytorch-cpu
   - torchvision=*=cpu*
-  # Snakemake is not on conda-forge, so pip adds it and whatever else is still missing.
+  # Snakemake and CleverCSV are not on conda-forge, so pip adds them and whatever else is still missing.
   - pip:
       - --editable .[workflow,dev]
 variables:

@@ -1,4 +1,4 @@
-"""Sphinx's settings for `make book`. The source is the repository itself, as a git host shows it."""
+"""Sphinx's settings for `make book`. The source is the repository, as a git host shows it."""
 
 import shutil
 from pathlib import Path

@@ -43,7 +43,7 @@ class Stacked:
         samples.require_moderate(views, np.concatenate(extremes))
         types = {view.dtype for view in self._views if view.dtype.kind == "f"}
         coarsest = min(types, key=lambda dtype: dtype.itemsize, default=np.dtype(float))
-        fits = np.abs(extremes).max() <= float(np.finfo(coarsest).max)
+        fits = np.abs(extremes).max() <= float(np.finfo(coarsest.str).max)
         self._type = coarsest if fits and all(v.dtype.kind == "f" for v in self._views) else float
 
     def take(self, numbers: Array) -> Floats:

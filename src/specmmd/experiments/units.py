@@ -104,7 +104,7 @@ class Problem(Unit):
     registry: ClassVar[dict[str, type["Problem"]]] = {}
     difficulty: ClassVar[str] = "size"
     level: ClassVar[str] = "size"
-    # Settings other than the difficulty whose cells share a job, to save starting a process for each.
+    # Settings other than the difficulty whose cells share a job, to start fewer processes.
     _in_one_job: ClassVar[tuple[str, ...]] = ()
 
     size: int = Field(ge=4)

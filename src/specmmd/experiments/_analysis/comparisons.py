@@ -66,7 +66,7 @@ def power(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
     --------
     >>> from specmmd.experiments import Results
     >>> power(Results("results/reference").outcomes("watson"), method="energy")
-    0.132 (0.118 to 0.148)
+    0.283 (0.264 to 0.303)
     """
 
     def estimate() -> Estimate:

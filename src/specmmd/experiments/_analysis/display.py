@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from specmmd.experiments._analysis import claims
+from specmmd.experiments._analysis.estimates import Estimate
 
 _SCREEN_DPI = 80
 
@@ -120,4 +121,4 @@ def _range(least: float, most: float) -> str:
 def _text(cell: Any, digits: int) -> str:
     if cell is None or cell is pd.NA or (isinstance(cell, float) and math.isnan(cell)):
         return ""
-    return format(cell, f".{digits}f") if isinstance(cell, float | claims.Estimate) else str(cell)
+    return format(cell, f".{digits}f") if isinstance(cell, float | Estimate) else str(cell)

@@ -168,7 +168,7 @@ def plot_sample(*problems: Problem, seed: int = 0) -> Figure:
         shown = np.sort(np.argsort(-gaps, kind="stable")[:2])
         for name, sample in zip("PQ", (x, y), strict=True):
             if len(shown) == 1:
-                axes.hist(sample, 24, (low[0], high[0]), histtype="step", label=name)
+                axes.hist(sample, 24, range=(low[0], high[0]), histtype="step", label=name)
             else:
                 axes.plot(*sample[:1000, shown].T, ".", markersize=2.5, alpha=0.6, label=name)
         axes.set(xlabel=f"Column {shown[0] + 1}", xlim=(low[shown[0]], high[shown[0]]))

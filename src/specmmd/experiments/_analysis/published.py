@@ -97,7 +97,8 @@ def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
     >>> len(published_checks(Results("results/reference").outcomes("watson"), "watson"))
     3
     """
-    table, checks = published(name), []
+    table = published(name)
+    checks: list[Check] = []
     # A number that one source carried over from the other counts once.
     for _, copies in table.groupby([table["where"].map(repr), "power"], sort=False):
         number = copies.iloc[0]

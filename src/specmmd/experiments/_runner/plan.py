@@ -106,7 +106,7 @@ class Plan:
 
     def _tests(self, name: str) -> list[Cell]:
         settings, experiment = self.settings, self.settings.experiments[name]
-        surroundings = {
+        surroundings: dict[str, dict[str, Any]] = {
             "mnist": {
                 "source": settings.mnist_source,
                 "folder": settings.root / settings.mnist_folder,

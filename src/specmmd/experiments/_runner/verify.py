@@ -88,7 +88,7 @@ def verify(
     ]
     for kind in islice(cycle(map(cycle, kinds.values())), max(samples // 2, len(kinds))):
         root, cell = next(kind)
-        chosen.append((root, cell, *_draw(cell, 1, rng)))
+        chosen += [(root, cell, repetition) for repetition in _draw(cell, 1, rng)]
     for root, cell, repetition in tqdm(chosen, unit="repetition", disable=None, leave=False):
         _recompute(Stored(folder, root, cell.subject), root, cell, repetition, found)
     if len(found.near_ties) > 1 + found.pvalues // 1000:
