@@ -46,6 +46,7 @@ def test_only_the_statistic_uses_private_names(path):
     private |= {
         n.attr for n in nodes if isinstance(n, ast.Attribute) and re.match("_[a-z]", n.attr)
     }
+    private -= {"_replace", "_asdict"}  # public methods of a named tuple
     assert bool(private) == (path.stem == "statistic")
 
 

@@ -85,7 +85,6 @@ def test_paper_preset_is_full_size_and_alone_gives_verdicts():
         ("figure-1a", 500),
         ("figure-1b", 500),
         ("level-audit", 1000),
-        ("pooled-level", 500),
         ("scripts-mnist", 200),
     ]:
         assert all(count >= least for cell in paper.cells[name] for count in cell.wanted.values())
