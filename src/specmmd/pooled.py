@@ -1,25 +1,23 @@
 """The pooled test: our extension of the paper's, which sets no rows aside and scales linearly."""
 
 import warnings
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from specmmd._core import checks
-from specmmd._core.result import GridPoint, Result
+from specmmd._core.result import Result
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Kernel, Seed
 from specmmd._gram.grid import BANDWIDTH_FACTORS
 from specmmd._pooled.design import Design
-from specmmd._pooled.family import Statistic
 from specmmd._pooled.features import fit, fit_kernels
 from specmmd._pooled.permutations import check_smallest_p
-from specmmd._pooled.run import Run, default_landmarks, run
+from specmmd._pooled.run import default_landmarks, run
 from specmmd._pooled.stacked import Observations, Stacked
+from specmmd._pooled.summary import result_of
 from specmmd._selection import KernelChoice, Selection
-from specmmd.kernels import Gaussian
 
 __all__ = ["pooled_test"]
 
@@ -128,7 +126,7 @@ def pooled_test(
     resampling = done.resampling.reaching(smallest_p)
     if complaint := resampling.too_coarse("rows" if clusters is None else "clusters"):
         warnings.warn(complaint, stacklevel=2)
-    return _result(done, design, rows.sizes)
+    return result_of(done, design, rows.sizes)
 
 
 def _kernels(selection: Selection, reference: Array) -> list[Kernel]:
@@ -137,32 +135,3 @@ def _kernels(selection: Selection, reference: Array) -> list[Kernel]:
     return selection.kernels(
         lambda family: np.multiply(BANDWIDTH_FACTORS, scales.median(family.metric))
     )
-
-
-def _result(done: Run, design: Design, sizes: Sequence[int]) -> Result:
-    about = [f"{done.n_landmarks} landmarks"]
-    if design.strata.any():
-        about.append(f"{design.strata.max() + 1:,} strata")
-    if len(design.groups) < len(design.subjects):
-        about.append(f"{len(design.groups):,} clusters")
-    found = done.calibration
-    if found.drawn > done.resampling.n_resamples:
-        about.append(f"continued to {found.drawn:,} resamples")
-    parts = zip(found.statistics, found.scores.tolist(), found.pvalues.tolist(), strict=True)
-    grid = tuple(GridPoint(_describe(one), one.regularization, *rest) for one, *rest in parts)
-    method = f"Pooled test ({', '.join(about)})"
-    return Result(
-        found.statistic, found.pvalue, found.null_distribution, grid, method, tuple(sizes)
-    )
-
-
-def _describe(statistic: Statistic) -> Kernel | str:
-    if statistic.kernel is not None:
-        kernel = statistic.kernel.kernel
-    elif statistic.bandwidth is not None:
-        kernel = Gaussian(statistic.bandwidth)
-    else:
-        return statistic.kind
-    if statistic.regularization is None:
-        return f"one of the first {statistic.rank} eigenfunctions of {kernel}"
-    return kernel if statistic.kind == "values" else f"{kernel} on normal scores"

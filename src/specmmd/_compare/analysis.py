@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from specmmd import pooled
 from specmmd._compare.explain import assumptions, dependence, group_pairs, margins, notes
 from specmmd._compare.explain.evidence import LEVEL
 from specmmd._compare.explain.folds import Folds
@@ -20,6 +19,7 @@ from specmmd._compare.tables.indicators import Indicators
 from specmmd._compare.tables.selection import Selection
 from specmmd._core.types import Floats
 from specmmd._pooled.run import Run, default_landmarks, run
+from specmmd._pooled.summary import result_of
 
 _MOST_SCORED = 20_000
 _TYPICAL = 5
@@ -81,7 +81,7 @@ class Analysis:
                 *notes.on_rows(grouping, test, len(folds.rows), interval[1]),
                 *notes.on_columns(differing, selection, grouping),
             ),
-            result=pooled._result(test, grouping.design, list(grouping.sizes.values())),
+            result=result_of(test, grouping.design, list(grouping.sizes.values())),
             _preview=_preview(leading, pairs, folds, test),
             schema_changes=selection.schema_changes,
             coverage=(selection.covered, selection.total),

@@ -103,8 +103,8 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
 
     Examples
     --------
-    >>> claims_table(Results("results/reference"), "level-audit")["verdict"].tolist()[:2]
-    ['not reproduced', 'reproduced']
+    >>> claims_table(Results("results/reference"), "level-audit").set_index("id").verdict["rule-60"]
+    'not reproduced'
     """
     if name is not None:
         results._settings_of(name)
