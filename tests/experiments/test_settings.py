@@ -88,6 +88,8 @@ def test_paper_preset_is_full_size_and_alone_gives_verdicts():
         ("scripts-mnist", 200),
     ]:
         assert all(count >= least for cell in paper.cells[name] for count in cell.wanted.values())
+    nulls = [cell for cell in paper.cells["pooled-level"] if not cell.subject.ignore_design]
+    assert min(count for cell in nulls for count in cell.wanted.values()) >= 500
     for overrides, full_size in [
         ({"preset": "paper"}, True),
         ({"preset": "paper", "large_share": 0.4}, True),
