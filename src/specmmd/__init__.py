@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from specmmd.comparison import Comparison, compare
     from specmmd.kernels import Gaussian, Laplace, Mixture, Precomputed, RadialKernel
     from specmmd.pooled import pooled_test
+    from specmmd.screening import screen
     from specmmd.spectral import spectral_statistic, spectral_test
 
 __version__ = "0.1.0"
@@ -31,6 +32,7 @@ __all__ = [
     "mmdagg_test",
     "mmdfuse_test",
     "pooled_test",
+    "screen",
     "spectral_statistic",
     "spectral_test",
 ]
@@ -41,6 +43,7 @@ _HOMES = {
     "kernels": ["Gaussian", "Laplace", "Mixture", "Precomputed", "RadialKernel"],
     "pooled": ["pooled_test"],
     "regularizers": [],
+    "screening": ["screen"],
     "spectral": ["spectral_statistic", "spectral_test"],
 }
 

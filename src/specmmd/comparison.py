@@ -15,6 +15,7 @@ from specmmd._compare.tables.selection import select
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
 from specmmd._core.types import Seed
+from specmmd._pooled.permutations import check_smallest_p
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,6 +43,9 @@ class Comparison(ComparisonRecord):
     columns
         By column, the most different first: ``pvalue``, adjusted over the columns; ``evidence``,
         about a z-score; ``kind``; and for those that differ, ``difference`` and ``detail``.
+        Then come the sizes: what the ``measure`` is; its ``mean <group>`` for each group; and
+        ``effect``, the standardised difference of ``effect_group`` from the first group, with
+        the 95% interval ``effect_low`` to ``effect_high``.
     dependence
         Pairs of columns, ``first`` and ``second``, by how much their dependence differs, with
         ``evidence`` and an approximate ``pvalue`` that is adjusted over the pairs.
@@ -111,23 +115,28 @@ def compare(
     thousands: str | Sequence[str] | None = None,
     date_format: str | Sequence[str] | None = None,
     na_values: Any = (),
+    use_rep: str | None = None,
+    layer: str | None = None,
     n_resamples: int | None = 999,
+    smallest_p: float | None = None,
     rng: Seed = None,
 ) -> Comparison:
     """Compare two or more tables, or the groups of one, and say where they differ.
 
-    Columns are matched by name. Numbers, categories, booleans, dates and missing values all take
-    part. Of identifiers and free text, the values are set aside, but their missingness, repeats,
-    length and pattern are compared. The rows must be independent, apart from what ``strata`` and
-    ``clusters`` declare.
+    Columns are matched by name. Numbers, categories, booleans, dates, embeddings and missing values
+    all take part. Of identifiers and free text, the values are set aside, but their missingness,
+    repeats, length and pattern are compared. The rows must be independent, apart from what
+    ``strata`` and ``clusters`` declare.
 
     Parameters
     ----------
     a, b, *more
-        pandas or Polars frames, or arrays. With ``by``, one table.
+        pandas or Polars frames, arrays, SciPy's sparse matrices or AnnData objects. With ``by``,
+        one table.
     by
         The column that gives each row's group. Like ``strata`` and ``clusters``, it may also be a
-        list of columns, or an array with a label for each row.
+        list of columns, or an array with a label for each row. An AnnData object's ``obs`` holds
+        these columns, and is not itself compared.
     groups
         With ``by``, the groups to compare, in this order. Otherwise, names for the tables.
     strata
@@ -146,8 +155,13 @@ def compare(
         needed only where text can be read in two ways. Give one value, or one for each table.
     na_values
         More words or numbers that mean a missing value.
+    use_rep, layer
+        Of an AnnData object, compare this matrix of ``obsm``, or this layer, in place of ``X``.
     n_resamples
         The number of permutations B; the smallest p-value is 1/(B + 1).
+    smallest_p
+        Go on permuting while the overall p-value stays small, until it can be as small as this,
+        which is 10⁻⁷ at least. It is still exact. The columns' p-values keep to B permutations.
     rng
         A seed or a NumPy ``Generator``.
 
@@ -178,10 +192,13 @@ def compare(
     (0.001, {'pain': 'location', 'age': ''})
     """
     count, generator = checks.resample_count(n_resamples), checks.generator(rng)
+    check_smallest_p(smallest_p)
     given = [a] if b is None and not more else [a, b, *more]
     tables = Tables(
         given,
         _titles(len(given), by, groups),
+        use_rep,
+        layer,
         decimal=decimal,
         thousands=thousands,
         date_format=date_format,
@@ -189,9 +206,9 @@ def compare(
     )
     grouping = arrange(tables, by, groups, strata, clusters)
     selection = select(tables, grouping, ignore, keep, categorical, generator)
-    analysis = Analysis(grouping, selection, count, generator)
+    analysis = Analysis(grouping, selection, count, smallest_p, generator)
     subjects = "clusters" if grouping.clustered else "rows"
-    if complaint := analysis.test.resampling.too_coarse(subjects):
+    if complaint := analysis.resampling.too_coarse(subjects):
         warnings.warn(complaint, stacklevel=3)
     return Comparison(**vars(analysis.explain(tables)))
 

@@ -41,7 +41,7 @@ def pooled_test(
     of covariance among many columns, repeated values and outliers. Everything is learnt from the
     pooled rows without their labels, so the permutation p-value is exact at any sample size. The
     paper's theorems on power do not cover it. Time is linear in the rows, and memory-mapped arrays
-    are read piece by piece.
+    and SciPy's sparse matrices are read piece by piece.
 
     Parameters
     ----------
@@ -121,7 +121,7 @@ def pooled_test(
     learn = fit if selection is None else partial(fit_kernels, partial(_kernels, selection))
     if selection is not None and n_landmarks is None:
         # The default needs its many landmarks for its narrowest kernels.
-        n_landmarks = max(128, default_landmarks(design) // 2)
+        n_landmarks = max(128, default_landmarks(design, rows.columns) // 2)
     done = run(rows, design, count, n_landmarks, generator, fit=learn, smallest_p=smallest_p)
     resampling = done.resampling.reaching(smallest_p)
     if complaint := resampling.too_coarse("rows" if clusters is None else "clusters"):

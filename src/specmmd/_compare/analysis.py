@@ -12,13 +12,15 @@ from specmmd._compare.explain.layout import Layout
 from specmmd._compare.explain.record import ComparisonRecord, Preview
 from specmmd._compare.explain.witness import Witness
 from specmmd._compare.tables.columns import Column
-from specmmd._compare.tables.encoding import Encoded
+from specmmd._compare.tables.encoding import encode
 from specmmd._compare.tables.frames import Tables
 from specmmd._compare.tables.grouping import Grouping
 from specmmd._compare.tables.indicators import Indicators
 from specmmd._compare.tables.selection import Selection
 from specmmd._core.types import Floats
+from specmmd._pooled.design import Design
 from specmmd._pooled.run import Run, default_landmarks, run
+from specmmd._pooled.stacked import Rows
 from specmmd._pooled.summary import result_of
 
 _MOST_SCORED = 20_000
@@ -33,21 +35,26 @@ class Analysis:
     """The pooled test of the selected columns. `explain` adds everything else, at more cost."""
 
     def __init__(
-        self, grouping: Grouping, selection: Selection, n_resamples: int, rng: np.random.Generator
+        self,
+        grouping: Grouping,
+        selection: Selection,
+        n_resamples: int,
+        smallest_p: float | None,
+        rng: np.random.Generator,
     ) -> None:
         self._grouping, self._selection, self._rng = grouping, selection, rng
-        self._rows = Encoded(selection.columns)
+        self._rows = encode(selection.columns)
         self._indicators = Indicators.of(selection.columns, selection.shuffled)
-        affordable = max(128, _MOST_WORK // (len(grouping.positions) * self._rows.columns))
-        landmarks = min(default_landmarks(grouping.design), affordable)
         self.test = run(
             self._rows,
             grouping.design,
             n_resamples,
-            landmarks,
+            affordable_landmarks(grouping.design, self._rows),
             rng,
             categories=self._indicators.sums,
+            smallest_p=smallest_p,
         )
+        self.resampling = self.test.resampling.reaching(smallest_p)
 
     def explain(self, tables: Tables) -> ComparisonRecord:
         grouping, selection, test, rng = self._grouping, self._selection, self.test, self._rng
@@ -57,7 +64,7 @@ class Analysis:
         )
         differing = leading[: np.count_nonzero(ranked["pvalue"] <= LEVEL)]
         pairs = dependence.rank_pairs([one for one in columns if not one.trait], layout, test)
-        folds = Folds.draw(grouping.design, min(_MOST_SCORED, 2**23 // rows.columns), rng)
+        folds = Folds.draw(grouping.design, most_scored(rows), rng)
         witness = Witness(rows, columns, folds)
         auc, interval = folds.auc(witness.scores)
         unexplained = interval[0] > 0.5 and ranked["evidence"].max() < _WEAK_EVIDENCE
@@ -78,15 +85,27 @@ class Analysis:
             left_out=grouping.left_out,
             notes=(
                 *assumptions.doubts(columns, grouping),
-                *notes.on_rows(grouping, test, len(folds.rows), interval[1]),
-                *notes.on_columns(differing, selection, grouping),
+                *notes.on_rows(grouping, test.bins, self.resampling, len(folds.rows), interval[1]),
+                *notes.on_differing(differing, grouping),
+                *notes.on_selection(selection),
             ),
             result=result_of(test, grouping.design, list(grouping.sizes.values())),
             _preview=_preview(leading, pairs, folds, test),
+            _drawn=test.calibration.drawn,
             schema_changes=selection.schema_changes,
             coverage=(selection.covered, selection.total),
             interaction=witness.interacting(auc, rng) if unexplained else [],
         )
+
+
+def affordable_landmarks(design: Design, rows: Rows) -> int:
+    affordable = max(128, _MOST_WORK // (len(design.subjects) * rows.columns))
+    return min(default_landmarks(design, rows.columns), affordable)
+
+
+def most_scored(rows: Rows) -> int:
+    """How many rows the witness is fitted to, at most."""
+    return min(_MOST_SCORED, 2**23 // rows.columns)
 
 
 def _preview(ranked: list[Column], pairs: pd.DataFrame, folds: Folds, test: Run) -> Preview:

@@ -12,11 +12,11 @@ import re
 import shlex
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
-from specmmd import __version__
+from specmmd._compare.arguments import make_parser
 from specmmd._files import require_writable, write_atomically
 
 if TYPE_CHECKING:
@@ -24,98 +24,29 @@ if TYPE_CHECKING:
 
 _DIALECT = ("sep", "encoding", "skip_rows", "header_rows", "sheet")
 _NOTATION = ("decimal", "thousands", "date_format")
-_DATA_SUFFIXES = (".csv", ".tsv", ".parquet", ".npy", ".json", ".jsonl", ".xlsx", ".feather", ".gz")
+_COLUMNS = ("by", "strata", "clusters", "ignore", "keep", "categorical", "use_rep", "layer")
+_DATA_SUFFIXES: tuple[str, ...] = (
+    ".csv",
+    ".tsv",
+    ".parquet",
+    ".npy",
+    ".json",
+    ".jsonl",
+    ".xlsx",
+    ".feather",
+    ".gz",
+)
+_DATA_SUFFIXES += (".h5ad",)
 _KEYWORD = re.compile(
     r"\b(by|groups|strata|clusters|ignore|keep|categorical|decimal|thousands|na_values|date_format"
-    r"|n_resamples)=(\[.*\](?=, or else)|(?=(\S?)))"
+    r"|n_resamples|smallest_p|reference|within|use_rep|layer)=(\[.*\](?=, or else)|(?=(\S?)))"
 )
-_EXAMPLES = """\
-examples:
-  specmmd compare before.csv after.csv --report report.html
-  specmmd compare cells.csv --by condition --strata batch --ignore plate
-  specmmd compare reference.csv today.csv --fail-below 0.01 --fail-on-schema
-
-Exit status: 0 if the comparison ran, 1 if a --fail option found what it looks for, 2 for an error.
-"""
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"specmmd: {' '.join(message.split())}\n")
-
-
-def _checked(kind: Callable[[str], Any], allowed: Callable[[Any], bool], what: str) -> Any:
-    def convert(text: str) -> Any:
-        try:
-            if allowed(value := kind(text)):
-                return value
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"{text!r} is not {what}")
-
-    return convert
-
-
-def _parser() -> _Parser:
-    parser = _Parser(prog="specmmd", description="Do these tables come from one distribution?")
-    parser.add_argument("--version", action="version", version=f"specmmd {__version__}")
-    command = parser.add_subparsers(required=True, metavar="compare").add_parser(
-        "compare",
-        help="compare tables, or the groups of one, and say where they differ",
-        description="Compare tables, or the groups of one, and say where they differ. The rows\n"
-        "must be independent, apart from what --strata and --clusters declare.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    count = _checked(int, lambda number: number >= 0, "a whole number from 0")
-    letter = _checked(
-        lambda text: "\t" if text in ("tab", r"\t") else text,
-        lambda text: len(text) == 1 and text not in '"\r\n',
-        "one character",
-    )
-    several: Any = {"nargs": "+", "action": "extend", "default": []}
-    command.add_argument(
-        "files",
-        nargs="+",
-        type=Path,
-        metavar="FILE",
-        help="delimited text, JSON, Excel, Parquet, Feather or .npy; - is standard input",
-    )
-
-    add = command.add_argument_group("what to compare").add_argument
-    add("--by", metavar="COL", help="the column of groups, for one file")
-    add("--groups", metavar="NAME", **several, help="the groups to compare, or names for the files")
-    add("--strata", metavar="COL", action="append", help="batches or pairs: compare within each")
-    add("--clusters", metavar="COL", action="append", help="donors: rows that belong together")
-    add("--ignore", metavar="COL", **several, help="columns to leave out")
-    add("--keep", metavar="COL", **several, help="columns to compare, whatever they look like")
-    add("--categorical", metavar="COL", **several, help="columns of codes, not of quantities")
-
-    add = command.add_argument_group("the answer").add_argument
-    add("--json", action="store_true", help="print one JSON object and nothing else")
-    add("--report", type=Path, metavar="PAGE", help="also write a self-contained HTML page")
-    level = _checked(float, lambda alpha: 1e-4 <= alpha < 1, "a level from 0.0001 to below 1")
-    add("--fail-below", type=level, metavar="ALPHA", help="exit with 1 if p is ALPHA or less")
-    add("--fail-on-schema", action="store_true", help="exit with 1 on a schema change")
-    add("--seed", type=count, default=0, metavar="N", help="of the permutations (default 0)")
-    add("--resamples", type=count, metavar="B", help="default 999, or enough to reach ALPHA")
-
-    when = "Needed only where a file can be read in two ways. Give each once, or once a file."
-    add = command.add_argument_group("reading files", when).add_argument
-    add("--sep", type=letter, action="append", metavar="CHAR", help="what separates the cells")
-    add("--decimal", action="append", choices=[".", ","], metavar="CHAR", help="a point or a comma")
-    add("--thousands", action="append", metavar="CHAR", help="what groups digits, as in 1,000")
-    add("--encoding", action="append", metavar="NAME", help="default UTF-8")
-    add("--skip-rows", type=count, action="append", metavar="N", help="lines above the header")
-    add("--header-rows", type=count, action="append", metavar="N", help="0, 1, or 2 with units")
-    add("--sheet", action="append", metavar="NAME", help="of a spreadsheet")
-    add("--date-format", action="append", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-    add("--na-values", metavar="WORD", **several, help="more words for missing, in all files")
-    return parser
+# Below this level, permutations are drawn only while the p-value stays small.
+_LEAST_FIXED_LEVEL = 1e-4
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = _parser()
+    parser = make_parser()
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -125,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     try:
-        return _compare(options)
+        return _compare(options) if options.command == "compare" else _screen(options)
     except (ValueError, OSError) as error:
         parser.error(_with_flags(str(error)).replace(" of the table", f" of {options.files[0]}"))
     except MemoryError:
@@ -141,55 +72,115 @@ def _compare(options: argparse.Namespace) -> int:
     files, alpha = options.files, options.fail_below
     if (options.by is None) == (len(files) == 1):
         raise ValueError("give two or more files, or else one and its column of groups as --by")
-    if files.count(Path("-")) > 1:
-        raise ValueError("standard input can be only one of the files")
-    _check_report(options.report, files)
-    by_file = {name: _by_file(options, name) for name in _DIALECT + _NOTATION}
-    resamples = options.resamples
-    if resamples is None:
-        resamples = max(999, math.ceil(2 / alpha) - 1) if alpha else 999
-    if alpha and alpha * (resamples + 1) < 1:
-        raise ValueError(f"--resamples {resamples} can never reach {alpha}; raise it or omit it")
+    resamples, smallest_p = _permutations(options)
+    tables, said = _read(options)
 
     from dataclasses import replace
 
-    from specmmd._compare.tables.reading import Dialect, read, share_names
     from specmmd.comparison import compare
 
-    with warnings.catch_warnings(record=True) as remarks:
-        warnings.simplefilter("always", UserWarning)
-        tables = [
-            read(path, Dialect(**{name: by_file[name][i] for name in _DIALECT if by_file[name]}))
-            for i, path in enumerate(files)
-        ]
-        share_names(tables)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*smallest possible p-value")  # It is among the notes.
         found = compare(
             *tables,
-            by=options.by,
             groups=options.groups or (_names(files) if options.by is None else None),
-            strata=options.strata,
-            clusters=options.clusters,
-            ignore=options.ignore,
-            keep=options.keep,
-            categorical=options.categorical,
-            **{name: by_file[name] or None for name in _NOTATION},
-            na_values=options.na_values,
             n_resamples=resamples,
-            rng=options.seed,
+            smallest_p=smallest_p,
+            **_keywords(options),
         )
     found = replace(found, notes=tuple(map(_with_flags, found.notes)))
     if options.report:
         write_atomically(options.report, found.to_html())
     reasons = _failures(found, options)
-    said = [str(remark.message) for remark in remarks[:10]]
-    if found.schema_changes and alpha and not options.fail_on_schema:
-        passed = f"--fail-below passes over schema changes ({found.schema_changes[0]})"
+    if found.schema_changes and (alpha or options.fail_above_auc) and not options.fail_on_schema:
+        gate = "--fail-below" if alpha else "--fail-above-auc"
+        passed = f"{gate} passes over schema changes ({found.schema_changes[0]})"
         said.append(f"warning: {passed}; add --fail-on-schema to fail on them")
-    _say(sys.stderr, "".join(f"specmmd: {line}\n" for line in said + reasons))
+    _remark(said + reasons)
     _say(sys.stdout, f"{json.dumps(found.to_dict(), indent=2) if options.json else found}\n")
     return int(bool(reasons))
+
+
+def _screen(options: argparse.Namespace) -> int:
+    gate = options.fail_below
+    if gate and options.alpha not in (None, gate):
+        raise ValueError("--fail-below sets the level too; leave out --alpha")
+    alpha = options.alpha or gate or 0.05
+    (table,), said = _read(options)
+    _remark(said)
+
+    from specmmd._compare.present import screen_words
+    from specmmd.screening import screen
+
+    with warnings.catch_warnings(action="default", category=UserWarning):
+        # Said as it happens, since a design that allows no discovery is known before the work.
+        warnings.showwarning = lambda message, *_, **__: _remark([f"warning: {message}"])
+        found = screen(
+            table,
+            reference=options.reference,
+            within=options.within,
+            adjust=options.adjust,
+            alpha=alpha,
+            groups=options.groups or None,
+            n_resamples=options.resamples,
+            smallest_p=options.smallest_p,
+            **_keywords(options),
+        )
+    found["note"] = found["note"].map(_with_flags)
+    notes = list(map(_with_flags, found.attrs["notes"]))
+    shown = screen_words.Ranking(found, options.adjust, alpha, found.attrs["reference"], notes)
+    if options.report:
+        from specmmd._compare.present.screen_page import page
+
+        write_atomically(options.report, page(shown))
+    reasons = []
+    if gate and (count := len(shown.discoveries)):
+        reasons.append(f"adjusted p-values within --fail-below {gate}: {count:,}")
+    if (most := options.fail_above_auc) and (count := (shown.discoveries["auc_low"] > most).sum()):
+        reasons.append(f"discoveries whose interval is above --fail-above-auc {most}: {count:,}")
+    _remark(notes * options.json + reasons)
+    _say(sys.stdout, f"{json.dumps(shown.records(), indent=2) if options.json else shown.text()}\n")
+    return int(bool(reasons))
+
+
+def _permutations(options: argparse.Namespace) -> tuple[int, float | None]:
+    """The number of resamples and the smallest p-value, such that --fail-below can be reached."""
+    alpha, resamples, smallest_p = options.fail_below, options.resamples, options.smallest_p
+    if alpha and resamples is None and smallest_p is None:
+        if alpha >= _LEAST_FIXED_LEVEL:
+            return max(999, math.ceil(2 / alpha) - 1), None
+        smallest_p = max(alpha / 2, 1e-7)
+    resamples = 999 if resamples is None else resamples
+    if alpha and alpha * (resamples + 1) < 1 and (smallest_p or 1) > alpha:
+        given = f"--smallest-p {smallest_p}" if smallest_p else f"--resamples {resamples}"
+        raise ValueError(f"{given} can never reach {alpha}; change it or omit it")
+    return resamples, smallest_p
+
+
+def _read(options: argparse.Namespace) -> tuple[list[Any], list[str]]:
+    """The tables, and what there is to say about how they were read."""
+    if options.files.count(Path("-")) > 1:
+        raise ValueError("standard input can be only one of the files")
+    _check_report(options.report, options.files)
+    by_file = {name: _by_file(options, name) for name in _DIALECT + _NOTATION}
+
+    from specmmd._compare.tables.reading import Dialect, read, share_names
+
+    with warnings.catch_warnings(record=True) as remarks:
+        warnings.simplefilter("always", UserWarning)
+        tables = [
+            read(path, Dialect(**{name: by_file[name][i] for name in _DIALECT if by_file[name]}))
+            for i, path in enumerate(options.files)
+        ]
+        share_names(tables)
+    return tables, [str(remark.message) for remark in remarks[:10]]
+
+
+def _keywords(options: argparse.Namespace) -> dict[str, Any]:
+    """Those that both commands hand on as they are."""
+    notation = {name: _by_file(options, name) or None for name in _NOTATION}
+    columns = {name: getattr(options, name) for name in _COLUMNS}
+    return columns | notation | {"na_values": options.na_values, "rng": options.seed}
 
 
 def _failures(found: "Comparison", options: argparse.Namespace) -> list[str]:
@@ -197,9 +188,16 @@ def _failures(found: "Comparison", options: argparse.Namespace) -> list[str]:
     reasons = []
     if options.fail_below and found.pvalue <= options.fail_below:
         reasons.append(f"p = {found.pvalue:.3g} is within --fail-below {options.fail_below}")
+    if options.fail_above_auc and (low := found.auc_interval[0]) > options.fail_above_auc:
+        interval = f"the AUC's interval, {low:.3f} to {found.auc_interval[1]:.3f},"
+        reasons.append(f"{interval} is above --fail-above-auc {options.fail_above_auc}")
     if options.fail_on_schema:
         reasons += [f"schema change: {change}" for change in found.schema_changes[:20]]
     return reasons
+
+
+def _remark(lines: list[str]) -> None:
+    _say(sys.stderr, "".join(f"specmmd: {line}\n" for line in lines))
 
 
 def _say(stream: TextIO, text: str) -> None:

@@ -54,10 +54,14 @@ def thread_count() -> int:
 
 
 def map_in_order(
-    function: Callable[[Item], Output], items: Sequence[Item], *, threaded: bool = True
+    function: Callable[[Item], Output],
+    items: Sequence[Item],
+    *,
+    threaded: bool = True,
+    most_threads: int | None = None,
 ) -> Generator[Output, None, None]:
     """Yield ``function(item)`` for each item in turn, computed on Numba's number of threads."""
-    workers = min(thread_count(), len(items)) if threaded else 1
+    workers = min(thread_count(), len(items), most_threads or len(items)) if threaded else 1
     if workers <= 1:
         yield from map(function, items)
         return

@@ -1,12 +1,14 @@
-"""Progress of long calls, shown on a terminal and nowhere else."""
+"""Progress of long calls, shown to a person who is waiting and never written to a log."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from contextvars import ContextVar
 
 from specmmd._core.execution import Item, Output, map_in_order
 
 _SECONDS_OF_SILENCE = 0.5
+_part_of_a_job = ContextVar("part_of_a_job", default=False)
 
 
 def tracked(
@@ -17,9 +19,32 @@ def tracked(
         yield from counted(label, outputs, len(items))
 
 
+def jobs(
+    label: str, function: Callable[[Item], Output], items: Sequence[Item], most_threads: int
+) -> list[Output]:
+    """`tracked` for whole tests: one bar stands for all of theirs, and it shows in Jupyter too."""
+
+    def quietly(item: Item) -> Output:
+        token = _part_of_a_job.set(True)
+        try:
+            return function(item)
+        finally:
+            _part_of_a_job.reset(token)
+
+    with closing(map_in_order(quietly, items, most_threads=most_threads)) as outputs:
+        watched = _on_a_terminal() or "ipykernel" in sys.modules
+        return list(_bar(label, outputs, len(items)) if watched else outputs)
+
+
 def counted(label: str, steps: Iterable[Output], total: int | None = None) -> Iterable[Output]:
-    if sys.stderr is None or not sys.stderr.isatty():
-        return steps
+    return _bar(label, steps, total) if _on_a_terminal() and not _part_of_a_job.get() else steps
+
+
+def _on_a_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+def _bar(label: str, steps: Iterable[Output], total: int | None) -> Iterable[Output]:
     from tqdm import tqdm
 
     layout = (

@@ -20,6 +20,12 @@ def pool(
 
     With ``numeric`` false, observations that are not rows of numbers are kept as objects.
     """
+    for name, sample in samples.items():
+        if is_sparse(sample):
+            raise ValueError(
+                f"{name} is a sparse matrix, which only pooled_test with built-in kernels takes; "
+                f"pass {name}.toarray()"
+            )
     sizes = sizes_of(samples, least)
     checks.within_limit(sum(sizes), max_rows)
     if not numeric and not _are_vectors(list(samples.values())):
@@ -36,6 +42,33 @@ def sizes_of(samples: Mapping[str, Any], least: int) -> list[int]:
     sizes = [_size(name, sample, least) for name, sample in samples.items()]
     _require_aligned(samples)
     return sizes
+
+
+def is_sparse(sample: Any) -> bool:
+    """Whether it is one of SciPy's sparse matrices, which this tells without loading SciPy."""
+    return hasattr(sample, "tocsr")
+
+
+def as_compressed(name: str, sample: Any, layout: str) -> Any:
+    """A sparse sample of finite numbers, by rows (``"csr"``) or by columns (``"csc"``).
+
+    It shares the sample's memory where it can, so it must not be changed.
+    """
+    from scipy import sparse
+
+    if sample.dtype.kind not in "biuf":
+        raise ValueError(f"{name} must hold real numbers, and its type is {sample.dtype}")
+    sample = sample.reshape(-1, 1) if sample.ndim == 1 else sample
+    _require_rows(name, sample)
+    matrix = (sparse.csr_array if layout == "csr" else sparse.csc_array)(sample)
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    if not (finite := np.isfinite(matrix.data)).all():
+        entry = finite.argmin()
+        place = [np.searchsorted(matrix.indptr, entry, "right") - 1, matrix.indices[entry]]
+        raise _not_finite(name, *place[:: 1 if layout == "csr" else -1])
+    return matrix
 
 
 def as_matrix(name: str, sample: Any) -> Floats:
@@ -62,20 +95,14 @@ def as_view(name: str, sample: Any) -> Array:
         ) from error
     if array.ndim == 1:
         array = array[:, None]
-    if array.ndim != 2 or array.shape[1] == 0:
-        raise ValueError(
-            f"{name} has shape {array.shape}; reshape it to (rows, columns), with a column or more"
-        )
+    _require_rows(name, array)
     return array
 
 
 def require_finite(name: str, rows: Array, first_row: int = 0) -> None:
     if not np.isfinite(rows).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]
-        raise ValueError(
-            f"{name} has NaN or infinity, first in row {first_row + row}, column {column}; "
-            "drop or impute those rows"
-        )
+        raise _not_finite(name, first_row + row, column)
 
 
 def require_moderate(names: Iterable[str], rows: Floats) -> None:
@@ -87,19 +114,32 @@ def require_moderate(names: Iterable[str], rows: Floats) -> None:
         )
 
 
+def _require_rows(name: str, array: Any) -> None:
+    if array.ndim != 2 or array.shape[1] == 0:
+        raise ValueError(
+            f"{name} has shape {array.shape}; reshape it to (rows, columns), with a column or more"
+        )
+
+
+def _not_finite(name: str, row: Any, column: Any) -> ValueError:
+    return ValueError(
+        f"{name} has NaN or infinity, first in row {row}, column {column}; "
+        "drop or impute those rows"
+    )
+
+
 def _size(name: str, sample: Any, least: int) -> int:
-    if hasattr(sample, "toarray"):
-        raise ValueError(f"{name} is a sparse matrix; pass {name}.toarray()")
     unusable = isinstance(sample, str | bytes | Mapping) or not isinstance(sample, Sized)
     if unusable or getattr(sample, "ndim", 1) == 0:
         raise ValueError(
             f"{name} is a {type(sample).__name__}; pass an array or a list of observations"
         )
-    if len(sample) < least:
+    size = int(sample.shape[0]) if is_sparse(sample) else len(sample)
+    if size < least:
         raise ValueError(
-            f"{name} has too few rows: {len(sample)}; give at least {least}, one observation a row"
+            f"{name} has too few rows: {size}; give at least {least}, one observation a row"
         )
-    return len(sample)
+    return size
 
 
 def _require_aligned(samples: Mapping[str, Any]) -> None:

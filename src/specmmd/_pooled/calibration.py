@@ -1,13 +1,13 @@
 """The third stage: scale the statistics, combine them, and rank the observed labeling."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from specmmd._core.progress import counted, tracked
-from specmmd._core.types import Floats
+from specmmd._core.types import Array, Floats
 from specmmd._pooled.family import Components, Statistic
 from specmmd._pooled.permutations import BinLabelings, Resampling
 
@@ -16,7 +16,7 @@ _TOLERANCE = 1e-5
 # exp(3t) is the likelihood ratio of a normal score t for an effect that is just detectable.
 _SHARPNESS = 3.0
 # A p-value that this many labelings have reached is known to about a quarter of itself.
-_ENOUGH = 16
+ENOUGH = 16
 
 
 class Calibration(NamedTuple):
@@ -85,7 +85,7 @@ def calibrate(
     # These count the observed labeling too.
     seen, reached, pvalue = 0, 0, None
     for scores in counted("Permutations", chunks, longest.chunk_count):
-        combined = log_sum_exp(_SHARPNESS * scores + log_weights) / _SHARPNESS
+        combined = _combine(scores, log_weights)
         if not seen:
             observed, statistic = scores[0], float(combined[0])
         kept = max(fixed - seen, 0)
@@ -93,9 +93,9 @@ def calibrate(
         parts_reached += (scores[:kept] >= observed - _TOLERANCE).sum(axis=0)
         counts = reached + np.cumsum(combined >= statistic - _TOLERANCE)
         drawn = seen + np.arange(len(scores))
-        if (stops := np.flatnonzero((counts > _ENOUGH) & (drawn >= fixed - 1))).size:
+        if (stops := np.flatnonzero((counts > ENOUGH) & (drawn >= fixed - 1))).size:
             reached, seen = int(counts[stops[0]]), int(drawn[stops[0]]) + 1
-            pvalue = _ENOUGH / (seen - 1) if seen > fixed else None
+            pvalue = ENOUGH / (seen - 1) if seen > fixed else None
             break
         reached, seen = int(counts[-1]), seen + len(scores)
     values.flags.writeable = False
@@ -109,6 +109,22 @@ def calibrate(
         np.exp(_SHARPNESS * (observed - statistic) + log_weights),
         seen - 1,
     )
+
+
+def exceedances(
+    components: Sequence[Components],
+    weigh: Callable[[Sequence[Statistic]], Floats],
+    resampling: Resampling,
+) -> Iterator[Array]:
+    """Chunk by chunk, whether each random labeling reaches the observed combined statistic."""
+    evaluator = Evaluator(components)
+    log_weights = np.log(weigh(evaluator.statistics))
+    chunks = resampling.scaled(evaluator, learn_normal_scores)
+    first = _combine(next(chunks), log_weights)
+    least = first[0] - _TOLERANCE
+    yield first[1:] >= least
+    for scores in chunks:
+        yield _combine(scores, log_weights) >= least
 
 
 def learn_normal_scores(null: Floats) -> Callable[[Floats], Floats]:
@@ -137,6 +153,10 @@ def log_sum_exp(exponents: Floats) -> Floats:
     largest = exponents.max(axis=1)
     exponents -= largest[:, None]
     return np.asarray(largest + np.log(np.exp(exponents, out=exponents).sum(axis=1)))
+
+
+def _combine(scores: Floats, log_weights: Floats) -> Floats:
+    return log_sum_exp(_SHARPNESS * scores + log_weights) / _SHARPNESS
 
 
 def _evaluate(labelings: BinLabelings, part: Components) -> tuple[Floats, list[Floats]]:

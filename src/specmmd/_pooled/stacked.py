@@ -1,4 +1,4 @@
-"""Sources of rows. They are read a few at a time, so memory-mapped ones are never copied."""
+"""Sources of rows. They are read a few at a time, so mapped and sparse ones stay as they are."""
 
 from collections.abc import Mapping
 from typing import Any, Protocol
@@ -34,7 +34,7 @@ class Stacked:
                 f"the samples have {sum(self.sizes):,} rows together, above the limit of "
                 f"{_MOST_ROWS:,}; subsample them"
             )
-        views = {name: samples.as_view(name, sample) for name, sample in named.items()}
+        views = {name: _view(name, sample) for name, sample in named.items()}
         checks.same_columns(views)
         self._views = list(views.values())
         self._starts = np.cumsum([0, *self.sizes])
@@ -54,17 +54,27 @@ class Stacked:
         bounds = np.searchsorted(ascending, self._starts)
         for index in np.flatnonzero(np.diff(bounds)):
             run = slice(bounds[index], bounds[index + 1])
-            rows[order[run]] = self._views[index][ascending[run] - self._starts[index]]
+            rows[order[run]] = _dense(self._views[index][ascending[run] - self._starts[index]])
         return rows.astype(np.float64, copy=False)
 
     def _extremes(self, name: str, view: Array) -> Floats:
         step = max(1, _BLOCK_ENTRIES // self.columns)
         least, most = np.full(self.columns, np.inf), np.full(self.columns, -np.inf)
-        for start in range(0, len(view), step):
-            block = view[start : start + step]
+        for start in range(0, view.shape[0], step):
+            block = _dense(view[start : start + step])
             samples.require_finite(name, block, start)
             least, most = np.minimum(least, block.min(axis=0)), np.maximum(most, block.max(axis=0))
         return np.array([least, most], np.float64)
+
+
+def _view(name: str, sample: Any) -> Any:
+    if samples.is_sparse(sample):
+        return samples.as_compressed(name, sample, "csr")
+    return samples.as_view(name, sample)
+
+
+def _dense(rows: Any) -> Array:
+    return rows.toarray() if samples.is_sparse(rows) else rows
 
 
 class Matrix:

@@ -17,7 +17,7 @@ from specmmd._core.types import Array, Floats
 
 # Each sign is tested at this level, over all the columns together.
 _LEVEL = 0.002
-_MOST_COLUMNS, _MOST_ROWS = 200, 20_000
+MOST_COLUMNS, _MOST_ROWS = 200, 20_000
 _ENOUGH_IN_A_CELL = 10
 _PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])", re.IGNORECASE)
 
@@ -25,7 +25,7 @@ _PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])
 def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[str]:
     if grouping.clustered:
         return
-    columns = [column for column in columns if not column.trait][:_MOST_COLUMNS]
+    columns = [column for column in columns if not column.trait][:MOST_COLUMNS]
     if copies := _copies(columns, grouping.groups):
         yield (
             f"{copies:,} rows repeat another row of their group. If they are copies, the p-value "

@@ -11,7 +11,7 @@ from specmmd._compare.tables import indicators, traits
 from specmmd._compare.tables.columns import Column
 from specmmd._core.types import Floats
 from specmmd._pooled.ranks import normal_quantiles
-from specmmd._pooled.run import Run
+from specmmd._pooled.run import Binned
 
 MISSINGNESS, CATEGORIES = "missingness", "category shares"
 LOCATION, SPREAD, SHAPE = "location", "spread", "shape"
@@ -30,7 +30,7 @@ class Diagnosis(NamedTuple):
     at: tuple[float, ...] = ()
 
 
-def diagnose(column: Column, layout: Layout, run: Run, thorough: bool) -> list[Diagnosis]:
+def diagnose(column: Column, layout: Layout, run: Binned, thorough: bool) -> list[Diagnosis]:
     """The clearest first. Unless ``thorough``, ranges are searched only if all else fails."""
     missing, shares = np.isnan(column.values), ShareTests(run, layout)
     if column.trait == traits.COMMON_VALUES:
@@ -41,7 +41,7 @@ def diagnose(column: Column, layout: Layout, run: Run, thorough: bool) -> list[D
     aspects = {MISSINGNESS: [missing * 1.0]} if counts else {}
     if column.kind == "category":
         fallback = _categories(column, shares)
-        found = _significant(aspects | {CATEGORIES: column.indicators(12)}, layout, run, True)
+        found = significant(aspects | {CATEGORIES: column.indicators(12)}, layout, run, True)
         if fallback.evidence > _CLEAR_RANGE or any(one.way == CATEGORIES for one in found):
             found = [one for one in found if one.way != CATEGORIES] + [fallback]
     else:
@@ -51,7 +51,7 @@ def diagnose(column: Column, layout: Layout, run: Run, thorough: bool) -> list[D
         values = np.where(np.isin(column.values, taken), np.nan, column.values)
         aspects[LOCATION] = [normal_quantiles(layout.everything.shares_below(values))]
         aspects[SPREAD] = [_deviations(values, layout)]
-        found = named + _significant(aspects, layout, run, not named)
+        found = named + significant(aspects, layout, run, not named)
         searched = shares.best_range(values) if thorough or not found else (0.0, ())
         fallback = Diagnosis(SHAPE, *searched)
         found += [fallback] * _adds_something(fallback, found, values, layout, shares)
@@ -62,8 +62,8 @@ def diagnose(column: Column, layout: Layout, run: Run, thorough: bool) -> list[D
     return sorted(found, key=lambda one: -one.evidence)
 
 
-def _significant(
-    aspects: dict[str, list[Floats]], layout: Layout, run: Run, first: bool
+def significant(
+    aspects: dict[str, list[Floats]], layout: Layout, run: Binned, first: bool
 ) -> list[Diagnosis]:
     """Only the ``first`` diagnosis of a column is made at the usual level."""
     tests = {way: _test(features, layout, run) for way, features in aspects.items()}
@@ -147,7 +147,7 @@ def _deviations(values: Floats, layout: Layout) -> Floats:
     return np.minimum(np.minimum(deviations, upper) / upper * correction, 1)
 
 
-def _test(features: list[Floats], layout: Layout, run: Run) -> tuple[float, float]:
+def _test(features: list[Floats], layout: Layout, run: Binned) -> tuple[float, float]:
     """The p-value and the strength. Missing values count as their stratum's mean."""
     bins, blocks = run.bins, run.resampling.scheme.blocks
     centred = (np.nan_to_num(layout.strata.centred(feature)) for feature in features)

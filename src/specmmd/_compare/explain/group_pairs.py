@@ -7,6 +7,7 @@ import pandas as pd
 
 from specmmd._compare.tables.grouping import Grouping
 from specmmd._compare.tables.indicators import Indicators
+from specmmd._core.adjustment import holm
 from specmmd._core.progress import counted
 from specmmd._pooled.design import Design
 from specmmd._pooled.run import run
@@ -43,5 +44,5 @@ def compare_pairs(
         [(names[a], names[b], *test) for (a, b), test in zip(pairs, found, strict=True)],
         columns=["first", "second", "pvalue", "evidence"],
     ).sort_values(["pvalue", "evidence"], ascending=[True, False], ignore_index=True)
-    remaining = table["pvalue"].count() - np.arange(len(table))
-    return table.assign(pvalue=(table["pvalue"].astype(float) * remaining).cummax().clip(upper=1))
+    pvalues = table["pvalue"].astype(float).dropna()
+    return table.assign(pvalue=pd.Series(holm(pvalues.to_numpy()), pvalues.index))

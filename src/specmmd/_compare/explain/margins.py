@@ -1,14 +1,16 @@
 """Which columns differ, and in what way."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from specmmd._compare.explain import evidence
+from specmmd._compare.explain import evidence, vectors
 from specmmd._compare.explain.details import describe
 from specmmd._compare.explain.diagnosis import diagnose
+from specmmd._compare.explain.effects import measure_effects
 from specmmd._compare.explain.figures import Figures
 from specmmd._compare.explain.layout import Layout
 from specmmd._compare.tables import traits
@@ -18,13 +20,15 @@ from specmmd._compare.tables.indicators import Indicators
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.permutations import BinLabelings
-from specmmd._pooled.run import Run
+from specmmd._pooled.run import Binned
 
 # Spread and shape are rarer findings than location, and start a little behind.
 _HANDICAP = 0.25
 _CHUNK = 128
 # So many of the leading columns get the slower diagnoses too.
 _THOROUGH = 50
+# Rows × columns. Where thousands of genes differ, only the leading ones are put into words.
+_MOST_DIAGNOSED = 20_000_000
 _SET_ASIDE = "set aside"
 
 
@@ -34,20 +38,23 @@ def rank_columns(
     indicators: Indicators,
     grouping: Grouping,
     layout: Layout,
-    run: Run,
+    run: Binned,
 ) -> tuple[pd.DataFrame, list[Column]]:
     """A row for each of the user's columns, the most different first; and in the same order each
     column, or its leading trait. ``starts`` says which of the test's features belong to each.
     """
-    strengths = _Strengths(starts, indicators, run)
-    observed, pvalues = evidence.adjusted_pvalues(strengths, run.resampling)
+    observed, pvalues = column_pvalues(columns, starts, indicators, run)
     names, owner = owners(columns)
     figures, leading = Figures(grouping), np.sort(observed)[-_THOROUGH:][0]
+    diagnosed = np.sort(observed)[-max(_THOROUGH, _MOST_DIAGNOSED // len(grouping.groups)) :][0]
 
     def explain(index: int) -> tuple[list[str], list[str]]:
         column = columns[index]
-        if pvalues[index] > evidence.LEVEL:
+        if pvalues[index] > evidence.LEVEL or observed[index] < diagnosed:
             return [], []
+        if column.vectors is not None:
+            return vectors.explain(column.vectors, layout, run, figures)
+        column = replace(column, cells=column.values)
         found = diagnose(column, layout, run, observed[index] >= leading)
         own_name = column.trait not in ("", traits.COMMON_VALUES)
         ways = [column.trait if own_name else one.way for one in found]
@@ -68,13 +75,25 @@ def rank_columns(
         for own in parts.values()
     ]
     index = pd.Index([names[number] for number in parts], name="column", tupleize_cols=False)
-    return pd.DataFrame(rows, index), [columns[own[0]] for own in parts.values()]
+    ranked = [columns[own[0]] for own in parts.values()]
+    effects = measure_effects(ranked, grouping)
+    return pd.concat([pd.DataFrame(rows), effects], axis=1).set_axis(index), ranked
+
+
+def column_pvalues(
+    columns: Sequence[Column], starts: Array, indicators: Indicators, run: Binned
+) -> tuple[Floats, Floats]:
+    """Each column's evidence, and its p-value adjusted over the columns."""
+    return evidence.adjusted_pvalues(_Strengths(columns, starts, indicators, run), run.resampling)
 
 
 class _Strengths:
     """By labeling and column, the strongest of the column's tests."""
 
-    def __init__(self, starts: Array, indicators: Indicators, run: Run) -> None:
+    def __init__(
+        self, columns: Sequence[Column], starts: Array, indicators: Indicators, run: Binned
+    ) -> None:
+        self._embeddings = {starts[i] for i, one in enumerate(columns) if one.vectors is not None}
         self._run, self._freedom = run, int(run.bins.groups.max())
         self._chunks = [starts[i : i + _CHUNK + 1] for i in range(0, len(starts) - 1, _CHUNK)]
         self._indicators = run.resampling.scheme.blocks.standardised(indicators.sums(run.bins))
@@ -105,6 +124,8 @@ class _Strengths:
                 evidence.strength(own[1, :, 0], counts[1, 0]) - _HANDICAP,
                 evidence.strength(own[1:, :, 0].sum(axis=0), counts[1:, 0].sum()) - _HANDICAP,
             ]
+            if starts[0] + first in self._embeddings:
+                aspects += [one - _HANDICAP for one in self._of_shares(own[1], counts[1].sum())]
             found.append(np.max(aspects, axis=0))
         return np.column_stack(found)
 

@@ -12,12 +12,11 @@ from specmmd._compare.tables.grouping import Grouping
 from specmmd._compare.tables.selection import Selection
 from specmmd._compare.tables.text import listing
 from specmmd._core.types import Array, Floats
-from specmmd._pooled.run import Run
+from specmmd._pooled.bins import Bins
+from specmmd._pooled.permutations import Resampling
 
 
-def on_columns(
-    differing: Sequence[Column], selection: Selection, grouping: Grouping
-) -> Iterator[str]:
+def on_differing(differing: Sequence[Column], grouping: Grouping) -> Iterator[str]:
     doubtful: dict[str, list[Any]] = {}
     for column in differing:
         if column.trait in ("", traits.PATTERN) and (reason := _caution(column, grouping)):
@@ -27,15 +26,24 @@ def on_columns(
             f"{listing(names)}{' each' * (len(names) > 1)} {reason}. If it merely records how or "
             "when the groups were made, it is no finding: leave it out with ignore=."
         )
+
+
+def on_guesses(selection: Selection) -> Iterator[str]:
     if selection.guessed:
         yield f"To compare the values of {listing(selection.guessed, 4)} after all, use keep=."
+
+
+def on_selection(selection: Selection) -> Iterator[str]:
+    yield from on_guesses(selection)
     if len(selection.columns) > dependence.MOST_COLUMNS:
         yield f"Pairs of columns are examined only up to {dependence.MOST_COLUMNS} columns."
 
 
-def on_rows(grouping: Grouping, run: Run, scored: int, highest_auc: float) -> Iterator[str]:
+def on_rows(
+    grouping: Grouping, bins: Bins, resampling: Resampling, scored: int, highest_auc: float
+) -> Iterator[str]:
     """``scored`` rows have a witness score."""
-    if complaint := run.resampling.too_coarse("clusters" if grouping.clustered else "rows"):
+    if complaint := resampling.too_coarse("clusters" if grouping.clustered else "rows"):
         yield f"{complaint[0].upper()}{complaint[1:]}."
     if highest_auc < 0.5:
         yield (
@@ -52,9 +60,9 @@ def on_rows(grouping: Grouping, run: Run, scored: int, highest_auc: float) -> It
         kinds = [f"strata ({design.strata.max() + 1:,})"] * grouping.stratified
         kinds += [f"clusters ({len(design.groups):,}, each counting alike)"] * grouping.clustered
         yield f"The test and the interval allow for {' and '.join(kinds)}."
-    if len(run.bins.rows) < 0.99 * len(groups):
+    if len(bins.rows) < 0.99 * len(groups):
         yield (
-            f"The test drew {len(run.bins.rows):,} of the {len(groups):,} rows at random. The rest "
+            f"The test drew {len(bins.rows):,} of the {len(groups):,} rows at random. The rest "
             "have no counterparts in other groups, and would add next to nothing."
         )
     if scored < len(groups):

@@ -39,6 +39,7 @@ class ComparisonRecord:
     notes: tuple[str, ...]
     result: Result
     _preview: Preview
+    _drawn: int
     schema_changes: list[str]
     coverage: tuple[int, int]
     interaction: list[Any]

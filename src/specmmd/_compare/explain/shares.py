@@ -8,7 +8,7 @@ from specmmd._compare.tables.columns import Column
 from specmmd._compare.tables.indicators import sums_of_codes
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.permutations import BinLabelings
-from specmmd._pooled.run import Run
+from specmmd._pooled.run import Binned
 
 _MOST_CATEGORIES = 4096
 _EDGES = np.r_[1 / 512, 1 / 256, 1 / 128, np.arange(1, 64) / 64, 127 / 128, 255 / 256, 511 / 512]
@@ -18,7 +18,7 @@ _WIDTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 class ShareTests:
     """The evidence, about a z-score, that a share differs. It allows for strata and clusters."""
 
-    def __init__(self, run: Run, layout: Layout) -> None:
+    def __init__(self, run: Binned, layout: Layout) -> None:
         first = next(run.resampling.chunks())
         self._bins, self._layout = run.bins, layout
         self._observed = BinLabelings(first.scheme, first.members[:1])

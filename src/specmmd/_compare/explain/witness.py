@@ -23,13 +23,15 @@ _MOST_INTERACTING = 6
 class Witness:
     """Each fold takes the regularized witness, and adds trees if they do better on the other folds.
 
-    ``scores`` is by row of the folds and by group, in standard deviations.
+    ``scores`` is by row of the folds and by group, in standard deviations. Without ``columns``
+    there are no trees.
     """
 
     def __init__(self, rows: Rows, columns: Sequence[Column], folds: Folds) -> None:
         self._folds, count = folds, int(folds.groups.max()) + 1
         enough = len(folds.rows) >= _LEAST_ROWS and folds.count >= _LEAST_FOLDS
-        self._trees = TreeWitness(columns, folds) if enough and count <= _MOST_GROUPS else None
+        grown = enough and count <= _MOST_GROUPS and len(columns)
+        self._trees = TreeWitness(columns, folds) if grown else None
         self._groups = range(count == 2, count)
         self.scores = np.zeros((len(folds.rows), count))
         by_fold = kernel_witness.nested_scores(rows, folds)

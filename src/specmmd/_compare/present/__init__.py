@@ -1,1 +1,1 @@
-"""The way out: a comparison in words, plots and HTML."""
+"""The way out: a comparison or a screen in words, plots and HTML."""

@@ -3,12 +3,21 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager
 
+from specmmd._style import STYLE
 
-def families(texts: Iterable[str]) -> list[str]:
+
+def style_for(texts: Iterable[str]) -> Any:
+    """Matplotlib's settings for a figure that shows these names."""
+    own = {"text.usetex": False, "font.family": _families(texts)}
+    return STYLE | own | {"axes.spines.top": False, "axes.spines.right": False}
+
+
+def _families(texts: Iterable[str]) -> list[str]:
     """The usual font, and after it installed ones until every character is in one of them."""
     chosen = list(mpl.rcParams["font.family"])
     usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))

@@ -1,31 +1,20 @@
-"""A comparison as HTML. Names and values from the data are always escaped."""
+"""A comparison as HTML."""
 
-import base64
-import io
-import warnings
 from typing import Any
 
-import jinja2
-import matplotlib as mpl
 import pandas as pd
 
-from specmmd import __version__
 from specmmd._compare.explain.record import ComparisonRecord
-from specmmd._compare.present import plots, words
+from specmmd._compare.present import html, plots, words
 from specmmd._compare.tables.text import shorten, tidy_name
-from specmmd._style import STYLE
 
 _MOST_CELLS_ACROSS = 8
 
 
 def page(found: ComparisonRecord, *, whole: bool) -> str:
     """A whole document, or a fragment for a notebook."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("specmmd._compare.present", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    return environment.get_template("page.html").render(
+    return html.render(
+        "page.html",
         whole=whole,
         differs=words.differs(found),
         schema=words.schema(found, most=200 if whole else 20),
@@ -34,9 +23,8 @@ def page(found: ComparisonRecord, *, whole: bool) -> str:
         notes=found.notes,
         sections=words.sections(found, most=200 if whole else 15),
         typical=[_rows(found, *group) for group in words.typical(found).items()],
-        image=base64.b64encode(_image(found)).decode(),
+        image=html.image(lambda: plots.figure(found)),
         method=found.result.method,
-        version=__version__,
     )
 
 
@@ -52,13 +40,3 @@ def _rows(found: ComparisonRecord, name: Any, rows: pd.DataFrame) -> words.Secti
 
 def _cell(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else shorten(value)
-
-
-def _image(found: ComparisonRecord) -> bytes:
-    """SVG with its text as text, so that the browser's fonts show names in any script."""
-    drawn = io.BytesIO()
-    style: Any = {**STYLE, "svg.fonttype": "none", "svg.hashsalt": "specmmd"}
-    with mpl.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        plots.figure(found).savefig(drawn, format="svg", dpi=150, metadata={"Date": None})
-    return drawn.getvalue()

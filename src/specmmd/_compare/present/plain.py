@@ -8,39 +8,43 @@ from typing import Any
 
 import pandas as pd
 
+from specmmd._compare.explain.effects import mean_field
 from specmmd._compare.explain.record import ComparisonRecord
 from specmmd._compare.present import words
 from specmmd._compare.tables.text import shorten
 
 _WIDTH = 100
+_NUMBERS = ("pvalue", "evidence", "effect", "effect_low", "effect_high")
 
 
 def text(found: ComparisonRecord) -> str:
     opening = [*words.schema(found, most=20), words.headline(found), words.size(found)]
-    blocks = ["\n".join(map(_wrap, opening))]
+    blocks = ["\n".join(map(wrap, opening))]
     for sentence, header, rows in words.sections(found, most=12):
-        blocks.append("\n  ".join([_wrap(sentence), *_aligned(header, rows)]))
+        blocks.append("\n  ".join([wrap(sentence), *aligned(header, rows)]))
     if typical := words.typical(found):
         lines = [
             f"{shorten(name)}: {', '.join(shorten(label, 24) for label in rows.index)}"
             for name, rows in typical.items()
         ]
         blocks.append("\n  ".join(["Most typical rows:", *lines]))
-    return "\n\n".join(blocks + [_wrap(f"Note: {note}") for note in found.notes])
+    return "\n\n".join(blocks + [wrap(f"Note: {note}") for note in found.notes])
 
 
 def record(found: ComparisonRecord) -> dict[str, Any]:
-    columns = found.columns.rename(index=str).rename_axis("name").reset_index()
+    columns = _records(found.columns.rename(index=str).rename_axis("name").reset_index())
+    for column in columns:
+        column["means"] = {str(name): column.pop(mean_field(name)) for name in found.sizes}
     return {
         "schema_changes": list(found.schema_changes),
         "summary": words.headline(found),
         "pvalue": found.pvalue,
-        "n_resamples": len(found.result.null_distribution),
+        "n_resamples": found._drawn,
         "sizes": {str(name): size for name, size in found.sizes.items()},
         "coverage": list(found.coverage),
         "auc": found.auc,
         "auc_interval": list(found.auc_interval),
-        "columns": _records(columns),
+        "columns": columns,
         "dependence": _records(words.dependent_pairs(found)),
         "interaction": list(map(str, found.interaction)),
         "group_pairs": _records(found.group_pairs),
@@ -56,14 +60,14 @@ def record(found: ComparisonRecord) -> dict[str, Any]:
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     def plain(field: str, value: Any) -> Any:
-        if field in ("pvalue", "evidence"):
+        if field in _NUMBERS or field.startswith(mean_field("")):
             return float(value) if math.isfinite(value) else None
         return str(value)
 
     return [{k: plain(k, value) for k, value in row.items()} for row in table.to_dict("records")]
 
 
-def _aligned(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+def aligned(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
     """Each line of the last cell goes below the one before."""
     widths = [max(map(_width, column)) for column in zip(header, *rows, strict=True)][:-1]
     for *cells, last in (header, *rows) if header else ():
@@ -80,5 +84,5 @@ def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
-def _wrap(sentence: str) -> str:
+def wrap(sentence: str) -> str:
     return textwrap.fill(sentence, _WIDTH, break_long_words=False, break_on_hyphens=False)

@@ -16,7 +16,7 @@ from specmmd._compare.tables import traits
 from specmmd._compare.tables.columns import Column
 from specmmd._compare.tables.text import shorten
 from specmmd._core.types import Array, Floats
-from specmmd._style import COLOURS, STYLE
+from specmmd._style import COLOURS
 
 _MOST_POINTS = 1500
 
@@ -24,8 +24,7 @@ _MOST_POINTS = 1500
 def figure(found: ComparisonRecord) -> Figure:
     shown = [*found._preview.columns, *found._preview.pair]
     names = [*found.sizes, *(x for one in shown for x in (one.name, *one.categories[:500]))]
-    style: Any = {**STYLE, "text.usetex": False, "font.family": fonts.families(map(shorten, names))}
-    with mpl.rc_context(style | {"axes.spines.top": False, "axes.spines.right": False}):
+    with mpl.rc_context(fonts.style_for(map(shorten, names))):
         return _figure(found)
 
 
@@ -45,7 +44,8 @@ def _figure(found: ComparisonRecord) -> Figure:
     for column, row in zip(columns, found.columns.itertuples(), strict=False):
         axes = next(panels)
         (_draw_shares if column.kind == "category" else _draw_values)(axes, column, preview.groups)
-        trait = f": {column.trait}" * bool(column.trait)
+        trait = column.trait or "first component" * (column.vectors is not None)
+        trait = f": {trait}" * bool(trait)
         axes.set_title(f"{shorten(column.name, 34)}{trait} (p = {row.pvalue:.3g})")
     for place, draw in enumerate((_draw_witness, _draw_evidence, _draw_null), 3 * rows - 2):
         draw(drawn.add_subplot(rows, 3, place), found)

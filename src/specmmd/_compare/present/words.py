@@ -23,7 +23,7 @@ def schema(found: ComparisonRecord, most: int) -> list[str]:
     """The schema changes, which come before everything else."""
     lines = [f"Schema change: {change}." for change in found.schema_changes[:most]]
     more = len(found.schema_changes) - most
-    return lines + [f"And {_count(more, 'more schema change')}."] * (more > 0)
+    return lines + [f"And {counting(more, 'more schema change')}."] * (more > 0)
 
 
 def headline(found: ComparisonRecord) -> str:
@@ -34,10 +34,10 @@ def headline(found: ComparisonRecord) -> str:
         covered, total = found.coverage
         return (
             f"There is no evidence of a difference between {groups} in the {covered:,} of "
-            f"{_count(total, 'column')} whose values were compared: p = {found.pvalue:.3g}."
+            f"{counting(total, 'column')} whose values were compared: p = {found.pvalue:.3g}."
         )
     sentence = f"There is evidence of a difference between {groups}: p = {found.pvalue:.3g}."
-    count = len(found.result.null_distribution)
+    count = found._drawn
     if found.pvalue * (count + 1) < 1.5:
         sentence += (
             f" That is the smallest p of {count:,} resamples; more resamples could go lower."
@@ -63,7 +63,7 @@ def sections(found: ComparisonRecord, most: int) -> list[Section]:
     """Each table has up to ``most`` rows."""
     parts = [_columns(found, most)]
     if len(pairs := dependent_pairs(found)):
-        sentence = f"The dependence differs in {_count(len(pairs), 'pair')} of columns"
+        sentence = f"The dependence differs in {counting(len(pairs), 'pair')} of columns"
         parts.append(_pairs(f"{sentence} (approximate)", pairs, most))
     if len(found.interaction) > 2 * bool(len(pairs)):
         names = listing(found.interaction)
@@ -127,5 +127,5 @@ def _table(sentence: str, header: tuple[str, ...], rows: list[Any], most: int) -
     return Section(f"{sentence}{cut}:", header, tuple(rows[:most]))
 
 
-def _count(number: int, noun: str) -> str:
+def counting(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

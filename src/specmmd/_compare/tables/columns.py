@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from specmmd._compare.tables.sparse import SparseCells
 from specmmd._core.types import Array, Floats
 
 
@@ -13,30 +14,38 @@ from specmmd._core.types import Array, Floats
 class Column:
     """``values`` are numbers, seconds since 1970 or indices of ``categories``; NaN is missing.
 
-    ``kind`` is number, date or category. Where a column's values are set aside, ``trait`` names
+    ``kind`` is number, date, category or embedding. An embedding has ``vectors``, and its values
+    are their first principal component. Where a column's values are set aside, ``trait`` names
     what stands in for them, such as their length, and several of these share the column's name.
     A trait whose figures need the values themselves keeps them as ``source``.
     """
 
     name: Any
     kind: str
-    values: Floats
+    cells: Floats | SparseCells
     categories: Sequence[str] = ()
     unit: str = ""
     trait: str = ""
     source: Floats | None = None
+    vectors: Array | None = None
+
+    @property
+    def values(self) -> Floats:
+        """A sparse column is unpacked anew each time, so that few are ever held."""
+        return self.cells.unpacked() if isinstance(self.cells, SparseCells) else self.cells
 
     def at(self, positions: Array) -> "Column":
         """These rows, with the categories that they have, the most frequent first."""
         values = self.values[positions]
         if self.kind != "category":
-            return replace(self, values=values)
+            vectors = None if self.vectors is None else self.vectors[positions]
+            return replace(self, cells=values, vectors=vectors)
         present = ~np.isnan(values)
         counts = np.bincount(values[present].astype(int), minlength=len(self.categories))
         order = np.argsort(-counts, kind="stable")
         values[present] = np.argsort(order)[values[present].astype(int)]
         kept = order[: np.count_nonzero(counts)].tolist()
-        return replace(self, values=values, categories=[self.categories[i] for i in kept])
+        return replace(self, cells=values, categories=[self.categories[i] for i in kept])
 
     def codes(self) -> Array:
         """Each row's category, and −1 where it is missing."""

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,8 @@ from specmmd._compare.tables import limits
 from specmmd._compare.tables.cells import without_missing_words
 from specmmd._compare.tables.labels import as_labels, unify
 from specmmd._compare.tables.notation import notations
+from specmmd._compare.tables.sources import open_sources
+from specmmd._compare.tables.sparse import SparseTable
 from specmmd._compare.tables.text import listing, suggestion, tidy_name
 from specmmd._core.types import Array
 
@@ -20,17 +21,33 @@ ROW_NAMES = ("Unnamed: 0", "(row names)")
 
 
 class Tables:
-    """Frames whose columns are matched by name, whatever their order, padding or case."""
+    """Frames whose columns are matched by name, whatever their order, padding or case.
 
-    def __init__(self, given: Sequence[Any], titles: Sequence[Any], **notation: Any) -> None:
+    ``sparse`` says that they are all `SparseTable`, and have `stored` in place of `parts`.
+    """
+
+    def __init__(
+        self,
+        given: Sequence[Any],
+        titles: Sequence[Any],
+        use_rep: str | None = None,
+        layer: str | None = None,
+        **notation: Any,
+    ) -> None:
         self.titles = list(titles)
         if all(isinstance(table, pd.Series) for table in given):
             given = [series.rename(given[0].name) for series in given]
-        self.frames = [_as_frame(*pair) for pair in zip(given, titles, strict=True)]
+        sources = open_sources(given, titles, use_rep, layer)
+        self.frames: list[Any] = [source.table for source in sources]
+        self.sparse = isinstance(self.frames[0], SparseTable)
+        self._obs = None
+        if all(source.obs is not None for source in sources):
+            self._obs = Tables([source.obs for source in sources], titles, **notation)
         self.notations = notations(self.frames, **notation)
         self.lengths = [len(frame) for frame in self.frames]
         widest = max(frame.shape[1] for frame in self.frames)
-        limits.require_within("the tables together", sum(self.lengths), widest)
+        stored = sum(frame.matrix.nnz for frame in self.frames) if self.sparse else None
+        limits.require_within("the tables together", sum(self.lengths), widest, stored)
         headers = [[tidy_name(name) for name in frame.columns] for frame in self.frames]
         # Case tells two columns apart only where one table has both.
         self._cased: set[str] = set()
@@ -73,18 +90,29 @@ class Tables:
             )
         ]
 
+    def stored(self, key: str) -> list[tuple[Array, Array]]:
+        places = zip(self.frames, self._places, strict=True)
+        return [frame.stored(own[key]) for frame, own in places]
+
+    @property
+    def annotations(self) -> "Tables":
+        """Where groups, strata and clusters are looked up: in AnnData objects, that is ``obs``."""
+        return self._obs or self
+
     def labels(self, option: str, given: Any) -> tuple[list[str], pd.Series]:
         """An option's columns, and each row's label. An array or a Series is the labels itself."""
         total = sum(self.lengths)
         if pd.api.types.is_list_like(given) and len(given) == total:
-            labels = as_labels(pd.Series(np.asarray(self._in_row_order(option, given))))
+            labels = as_labels(pd.Series(np.asarray(self.in_row_order(option, given))))
             # by=table["arm"] means that column, which must then not be compared as well.
             key = self._key(getattr(given, "name", None))
-            own = key in self.names and not self.lacking(key)
+            own = key in self.names and not self.lacking(key) and not self.sparse
             own = own and labels.equals(as_labels(pd.concat(self.parts(key))))
             return [key] * own, labels
         if hasattr(given, "dtype") and np.ndim(given) and not isinstance(given, pd.Index):
             raise ValueError(f"{option}= has {len(given):,} labels for {total:,} rows")
+        if self.sparse:
+            raise ValueError(f"with a sparse matrix, give {option}= as a label for each row")
         keys, texts = self.find(option, given), []
         for key in keys:
             if lacking := self.lacking(key):
@@ -98,7 +126,7 @@ class Tables:
         codes, spellings, _ = unify(self.parts(key))
         return pd.Series(spellings.array.take(codes, allow_fill=True))
 
-    def _in_row_order(self, option: str, labels: Any) -> Any:
+    def in_row_order(self, option: str, labels: Any) -> Any:
         """A Series goes by its index, unless that only counts rows that the table names."""
         index = self.frames[0].index
         if not isinstance(labels, pd.Series) or len(self.frames) > 1 or labels.index.equals(index):
@@ -117,24 +145,9 @@ class Tables:
         table = (
             int(np.searchsorted(starts, positions[0], side="right")) - 1 if len(positions) else 0
         )
-        return self.frames[table].iloc[positions - starts[table]].copy()
+        frame, own = self.frames[table], positions - starts[table]
+        return frame.rows(own) if self.sparse else frame.iloc[own].copy()
 
     def index(self, positions: Array) -> pd.Index:
         first, *others = (frame.index for frame in self.frames)
         return first.append(others)[positions]
-
-
-def _as_frame(table: Any, title: Any) -> pd.DataFrame:
-    if isinstance(table, str | PurePath):
-        raise ValueError(f"{title} is a file's name; read it first, as with pandas.read_csv")
-    if len(shape := getattr(table, "shape", ())) == 2:
-        limits.require_within(str(title), *shape)
-    try:
-        table = table.to_pandas() if hasattr(table, "to_pandas") else table
-        if not pd.api.types.is_list_like(table) or hasattr(table, "toarray"):
-            raise TypeError(f"it is a {type(table).__name__}")
-        return table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
-    except (TypeError, ValueError, NotImplementedError) as error:
-        raise ValueError(
-            f"{title} must be a data frame, or a dense array of rows and columns ({error})"
-        ) from None

@@ -1,6 +1,6 @@
 """Which rows to compare, with their groups and design, and which are left out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -40,57 +40,96 @@ class Grouping:
         return self.design.row_strata
 
 
+@dataclass(frozen=True)
+class RowLabels:
+    """Each row's group as its place in ``names``, or −1; and in ``layout``, its stratum and cluster
+    if those were declared. ``keys`` are the columns that these came from.
+    """
+
+    names: list[Any]
+    codes: Array
+    layout: dict[str, Array]
+    keys: list[str]
+    left_out: dict[str, int]
+
+    def without(self, reason: str, rows: Array) -> "RowLabels":
+        if not (count := int(np.sum((self.codes >= 0) & rows))):
+            return self
+        codes, left_out = np.where(rows, -1, self.codes), self.left_out | {reason: count}
+        return replace(self, codes=codes, left_out=left_out)
+
+    def sorted(self) -> tuple[Array, list[int]]:
+        """The rows that have a group, in the order of the groups; and each group's size."""
+        kept = np.flatnonzero(self.codes >= 0)
+        sizes = np.bincount(self.codes[kept], minlength=len(self.names)).tolist()
+        return kept[np.argsort(self.codes[kept], kind="stable")], sizes
+
+
 def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Grouping:
-    keys: list[str] = []
-    left_out: dict[str, int] = {}
-    kept = np.ones(sum(tables.lengths), bool)
+    labels = label_rows(tables, by, groups, strata, clusters)
+    if by is not None and len(labels.names) > limits.MOST_GROUPS:
+        raise ValueError(
+            f"by= gives {len(labels.names):,} groups, above the limit of {limits.MOST_GROUPS}; "
+            "name another column, choose some with groups=, or use screen"
+        )
+    return lay_out(labels)
 
-    def leave_out(reason: str, rows: Any) -> None:
-        if count := int(np.sum(kept & rows)):
-            left_out[reason] = count
-            kept[rows] = False
 
+def label_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> RowLabels:
+    source = tables.annotations
     if by is None:
-        names, codes = tables.titles, np.repeat(np.arange(len(tables.frames)), tables.lengths)
+        codes = np.repeat(np.arange(len(tables.frames)), tables.lengths)
+        found = RowLabels(tables.titles, codes, {}, [], {})
     else:
-        keys, labels = tables.labels("by", by)
-        names, codes = _name_groups(labels, groups, tables.parts(keys[0]) if len(keys) == 1 else [])
-        leave_out("no group", labels.isna().to_numpy())
-        leave_out("a group that was not chosen", codes < 0)
-    layout = {}
+        keys, labels = source.labels("by", by)
+        names, codes = name_groups(labels, groups, source.parts(keys[0]) if len(keys) == 1 else [])
+        if len(names) < 2:
+            given = f"a single group, {listing(names)}" if names else "no group"
+            option = "by" if groups is None else "groups"
+            raise ValueError(f"{option}= gives {given}; two or more are needed")
+        found = RowLabels(names, np.maximum(codes, 0), {}, keys, {})
+        found = found.without("no group", labels.isna().to_numpy())
+        found = found.without("a group that was not chosen", codes < 0)
     for option, given, one in [("strata", strata, "stratum"), ("clusters", clusters, "cluster")]:
         if given is not None:
-            more, labels = tables.labels(option, given)
-            keys, layout[option] = keys + more, labels.to_numpy(object)
-            leave_out(f"no {one}", labels.isna().to_numpy())
-    crossed = _split_crossed_clusters(layout, codes, kept) if clusters is not None else 0
+            keys, labels = source.labels(option, given)
+            layout = found.layout | {option: labels.to_numpy(object)}
+            found = replace(found, layout=layout, keys=found.keys + keys)
+            found = found.without(f"no {one}", labels.isna().to_numpy())
+    return found if source is tables else replace(found, keys=[])
 
-    def lay_out() -> tuple[Array, list[int], Design]:
-        positions = np.flatnonzero(kept)[np.argsort(codes[kept], kind="stable")]
-        sizes = np.bincount(codes[kept], minlength=len(names)).tolist()
+
+def lay_out(labels: RowLabels) -> Grouping:
+    """Raises a `ValueError` that says why, if the groups cannot be compared."""
+    layout, names = dict(labels.layout), labels.names
+    declared = "strata" in layout, "clusters" in layout
+    crossed = _split_crossed_clusters(layout, labels.codes) if "clusters" in layout else 0
+
+    def designed(labels: RowLabels) -> tuple[Array, list[int], Design]:
+        positions, sizes = labels.sorted()
         _require_enough(names, sizes, limits.LEAST_ROWS, "rows")
         return positions, sizes, Design.of(sizes, **{k: v[positions] for k, v in layout.items()})
 
-    positions, sizes, design = lay_out()
+    positions, sizes, design = designed(labels)
     if (alone := ~design.mixed()[design.row_strata]).any():
         what = (
             "a cluster that has no counterpart"
             if crossed
             else "a stratum that holds one group only"
         )
-        leave_out(what, np.isin(range(len(kept)), positions[alone]))
-        positions, sizes, design = lay_out()
+        labels = labels.without(what, np.isin(np.arange(len(labels.codes)), positions[alone]))
+        positions, sizes, design = designed(labels)
     _require_enough(names, np.bincount(design.groups).tolist(), 2, "clusters")
     named = dict(zip(names, sizes, strict=True))
-    declared = strata is not None, clusters is not None
-    return Grouping(named, positions, design, keys, left_out, *declared, crossed)
+    return Grouping(named, positions, design, labels.keys, labels.left_out, *declared, crossed)
 
 
-def _split_crossed_clusters(layout: dict[str, Array], groups: Array, kept: Array) -> int:
+def _split_crossed_clusters(layout: dict[str, Array], groups: Array) -> int:
     """Make each donor that is in several groups a stratum, with its samples as the clusters.
 
     The other donors stay in their strata, where they are exchanged whole.
     """
+    kept = groups >= 0
     donors, names = pd.factorize(layout["clusters"])
     samples = donors * (groups.max() + 1) + groups
     spans = np.bincount(np.unique(samples[kept]) // (groups.max() + 1), minlength=len(names))
@@ -107,8 +146,8 @@ def _split_crossed_clusters(layout: dict[str, Array], groups: Array, kept: Array
     return int(crossed.sum())
 
 
-def _name_groups(
-    labels: pd.Series, chosen: Any, source: list[pd.Series]
+def name_groups(
+    labels: pd.Series, chosen: Any, source: list[pd.Series], option: str = "groups"
 ) -> tuple[list[Any], Array]:
     """The groups' names as the user has them, and each row's group, or −1."""
     found = labels.dropna().drop_duplicates()
@@ -126,19 +165,9 @@ def _name_groups(
         for text in wanted:
             if text not in names:
                 raise ValueError(
-                    f"there is no group {text!r} for groups=; {suggestion(text, names)}"
+                    f"there is no group {text!r} for {option}=; {suggestion(text, names)}"
                 )
         wanted = list(dict.fromkeys(wanted))
-    if len(wanted) < 2:
-        option, only = "by" if chosen is None else "groups", f"a single group, {listing(wanted)}"
-        raise ValueError(
-            f"{option}= gives {only if wanted else 'no group'}; two or more are needed"
-        )
-    if len(wanted) > limits.MOST_GROUPS:
-        raise ValueError(
-            f"by= gives {len(wanted):,} groups, above the limit of {limits.MOST_GROUPS}; "
-            "name another column, or choose some with groups="
-        )
     return [names[text] for text in wanted], pd.Index(wanted).get_indexer(labels)
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from specmmd._compare.tables.columns import Column
+from specmmd._compare.tables.sparse import SparseCells
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.bins import Bins
 
@@ -38,7 +39,10 @@ class Indicators:
         many = sum(len(column.categories) > _FEW_CATEGORIES for column in columns)
         sets = []
         for index, column in enumerate(columns):
-            if column.kind != "category":
+            if isinstance(column.cells, SparseCells):
+                # Each would have to be unpacked, and the test has its own search for repeats.
+                codings = []
+            elif column.kind != "category":
                 codings = _of_numbers(column, shuffled[:_ROWS_FOR_ROUNDING])
             elif len(column.categories) > _FEW_CATEGORIES:
                 codings = [_of_categories(column.codes(), max(_MOST // many, 8))]

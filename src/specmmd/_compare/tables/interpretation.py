@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from specmmd._compare.tables import embeddings
 from specmmd._compare.tables.cells import Cells, read_cells
 from specmmd._compare.tables.columns import Column
 from specmmd._compare.tables.labels import unify
@@ -13,6 +14,7 @@ from specmmd._compare.tables.notation import Notation
 from specmmd._compare.tables.numbers import conversion
 from specmmd._compare.tables.precision import in_one_precision
 from specmmd._compare.tables.text import NUMBER, as_text, listing, matches, shorten
+from specmmd._core.types import Array
 
 _NOUNS = {"number": "numbers", "date": "dates", "boolean": "booleans", "text": "text"}
 # Up to so many values, as in 1, 2, 3 and 4+, are the codes of a category.
@@ -37,6 +39,9 @@ def interpret(
     """Text that is nearly all numbers or dates is refused, unless it is declared ``codes``."""
     if codes or all(map(_stored_as_categories, parts)):
         return _categories(name, parts, titles)
+    vectors = list(map(embeddings.read_vectors, parts))
+    if any(one is not None for one in vectors):
+        return _vectors(name, parts, vectors, titles)
     places = [f"column {shorten(name)!r} of {shorten(title, 200)}" for title in titles]
     cells = list(map(read_cells, parts, notations, places))
     # A few numbers among words leave them words.
@@ -62,6 +67,26 @@ def interpret(
     if held == {"date"}:
         return _dates(name, cells, titles)
     return _numbers(name, cells, titles)
+
+
+def _vectors(
+    name: Any, parts: list[pd.Series], vectors: list[Array | None], titles: list[Any]
+) -> Interpretation:
+    held = {
+        title: "other values" if one is None else f"vectors of {one.shape[1]:,} numbers"
+        for title, part, one in zip(titles, parts, vectors, strict=True)
+        if part.notna().any()
+    }
+    if len(set(held.values())) > 1:
+        present = np.concatenate([part.notna() for part in parts])
+        column = Column(name, "number", np.where(present, 0, np.nan))
+        return Interpretation(column, _holds(held), False)
+    like = next(one for one in vectors if one is not None)
+    filled = [
+        np.full((len(part), like.shape[1]), np.nan, like.dtype) if one is None else one
+        for part, one in zip(parts, vectors, strict=True)
+    ]
+    return Interpretation(embeddings.as_column(name, filled))
 
 
 def _dates(name: Any, cells: list[Cells], titles: list[Any]) -> Interpretation:

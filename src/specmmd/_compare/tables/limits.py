@@ -2,17 +2,25 @@
 
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 25_000
+MOST_SPARSE_COLUMNS = 65_000
 MOST_CELLS = 250_000_000
 MOST_CATEGORIES = 100_000
 MOST_GROUPS = 100
+MOST_COMPARISONS = 100_000
 LEAST_ROWS = 4
 
 
-def require_within(name: str, rows: int, columns: int) -> None:
+def require_within(name: str, rows: int, columns: int, stored: int | None = None) -> None:
+    """Of a sparse table, only the ``stored`` cells count."""
+    dense = stored is None
     for count, most, what in [
-        (columns, MOST_COLUMNS, "columns"),
+        (columns, MOST_COLUMNS if dense else MOST_SPARSE_COLUMNS, "columns"),
         (rows, MOST_ROWS, "rows"),
-        (rows * columns, MOST_CELLS, "cells"),
+        (
+            rows * columns if stored is None else stored,
+            MOST_CELLS,
+            "stored " * (not dense) + "cells",
+        ),
     ]:
         if count > most:
             raise ValueError(f"{name}: more than the limit of {most:,} {what}; take a part")

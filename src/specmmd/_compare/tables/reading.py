@@ -40,13 +40,15 @@ class Dialect:
     sheet: str | None = None
 
 
-def read(path: Path, dialect: Dialect) -> pd.DataFrame:
-    """Rows are numbered from 1, unless the file has names for them."""
+def read(path: Path, dialect: Dialect) -> Any:
+    """A frame, or an AnnData object. Rows are numbered from 1, unless the file names them."""
     if path != STANDARD_INPUT and not path.exists():
         raise ValueError(f"there is no file {path}")
     if path.is_file() and path.stat().st_size == 0:
         raise ValueError(f"{path} is empty")
     suffix = path.suffix.lower()
+    if suffix == ".h5ad":
+        return _read_annotated(path)
     if path.is_dir() or suffix in _ARROW:
         table = _read_arrow(path, _ARROW.get(suffix, "parquet"))
     elif suffix in (".npy", ".npz"):
@@ -62,8 +64,9 @@ def read(path: Path, dialect: Dialect) -> pd.DataFrame:
     return table
 
 
-def share_names(tables: Sequence[pd.DataFrame]) -> None:
+def share_names(tables: Sequence[Any]) -> None:
     """Give a file that has no header the names of one that has, if it has as many columns."""
+    tables = [table for table in tables if isinstance(table, pd.DataFrame)]
     named = [table for table in tables if table.attrs.get("named", True)]
     for table in tables:
         if not table.attrs.get("named", True) and named and named[0].shape[1] == table.shape[1]:
@@ -207,6 +210,19 @@ def _read_array(path: Path) -> pd.DataFrame:
     table = pd.DataFrame(np.asarray(array, array.dtype.newbyteorder("=")))
     table.attrs["named"] = array.dtype.names is not None
     return table
+
+
+def _read_annotated(path: Path) -> Any:
+    """``X`` stays on disk until it is asked for."""
+    try:
+        import anndata
+    except ImportError:
+        raise ValueError(f"reading {path} needs anndata: pip install anndata") from None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return anndata.read_h5ad(path, backed="r")
+    except (OSError, KeyError, TypeError, ValueError, AttributeError) as error:
+        raise ValueError(f"{path} is not a readable .h5ad file ({error})") from None
 
 
 def _read_arrow(path: Path, form: str) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from specmmd._compare.tables.columns import Column
 from specmmd._compare.tables.frames import ROW_NAMES, Tables
 from specmmd._compare.tables.grouping import Grouping
 from specmmd._compare.tables.interpretation import interpret
+from specmmd._compare.tables.sparse import Placement, SparseCells
 from specmmd._compare.tables.text import listing, shorten
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array
@@ -59,6 +60,9 @@ def select(
         headers = zip(tables.titles, tables.frames, strict=True)
         shown = "; ".join(f"{title} has {listing(frame.columns, 4)}" for title, frame in headers)
         raise ValueError(f"the tables have no shared columns to compare: {shown}")
+    placement = Placement.of(tables.frames, grouping.positions) if tables.sparse else None
+    if placement and declared:
+        raise ValueError("a large sparse matrix holds numbers alone; leave out categorical=")
 
     def choose(key: str) -> _Choice:
         name = tables.names[key]
@@ -68,6 +72,10 @@ def select(
             reason = f"not in {', '.join(map(shorten, lacking))}"
             # Whether a file has names for its rows is a matter of how it was saved.
             return _Choice([], reason, f"is {reason}" * (name not in ROW_NAMES))
+        if placement:
+            cells = SparseCells(tables.stored(key), placement)
+            found = [Column(name, "number", cells)] * cells.varies()
+            return _Choice(found, "constant" * (not found), covered=True)
         try:
             whole, change, comparable = interpret(
                 name, tables.parts(key), tables.titles, tables.notations, key in declared
@@ -80,7 +88,8 @@ def select(
         if not _varying([column]):
             reason = "empty" if np.isnan(column.values).all() else "constant"
             return _Choice([], reason, change, covered=True)
-        if key not in kept and (role := roles.role(column, whole.values, grouping.groups)):
+        measured = key in kept or column.vectors is not None
+        if not measured and (role := roles.role(column, whole.values, grouping.groups)):
             standing_in = _varying(_traits(column, role, grouping.groups, shuffled))
             return _Choice(standing_in, role, change, guessed=True)
         if len(column.categories) > limits.MOST_CATEGORIES:
@@ -115,7 +124,7 @@ def _traits(column: Column, role: str, groups: Array, shuffled: Array) -> list[C
     if role != roles.TIME and (role != roles.COUNTER or _unique_in_a_group(column, groups)):
         found.append(traits.repeats(column, groups, shuffled))
     # What stands in for a missing value has no length or pattern worth comparing.
-    usual = replace(column, values=np.where(np.isnan(found[1].values), column.values, np.nan))
+    usual = replace(column, cells=np.where(np.isnan(found[1].values), column.values, np.nan))
     usual, shapes = usual.at(np.arange(len(groups))), []
     if role == roles.FREE_TEXT:
         shapes = list(traits.of_free_text(usual))

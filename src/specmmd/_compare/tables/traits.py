@@ -32,7 +32,7 @@ def common_values(column: Column) -> Column:
     if column.kind != "category":
         kept &= len(counts) > counts.sum() / 4
     # The values stay as they are, so that they can be named; all the others become one.
-    return replace(column, values=np.where(kept, column.values, np.nan), trait=COMMON_VALUES)
+    return replace(column, cells=np.where(kept, column.values, np.nan), trait=COMMON_VALUES)
 
 
 def repeats(column: Column, groups: Array, shuffled: Array) -> Column:

@@ -1,0 +1,134 @@
+"""Which comparisons a screen makes, and the rows of each."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from specmmd._compare.tables import limits
+from specmmd._compare.tables.frames import Tables
+from specmmd._compare.tables.grouping import Grouping, RowLabels, label_rows, lay_out, name_groups
+from specmmd._compare.tables.labels import as_labels
+from specmmd._compare.tables.text import listing
+from specmmd._core.types import Array
+from specmmd._pooled.design import Design
+
+# Against so many times its rows, a group's standard error is within 1% of the least possible.
+_AMPLE, _LEAST_DRAWN = 64, 4096
+
+
+class Pair(NamedTuple):
+    """One comparison: a value of ``within`` and a group, by their numbers."""
+
+    block: int
+    group: int
+
+
+class Plan:
+    """``everything`` has all the rows that take part, and `rows` counts in its order.
+
+    ``within`` has a row for each block, with the user's own values. ``references`` is empty where
+    each group is set against the rest.
+    """
+
+    def __init__(
+        self,
+        tables: Tables,
+        by: Any,
+        reference: Any,
+        within: Any,
+        groups: Any,
+        strata: Any,
+        clusters: Any,
+    ) -> None:
+        wanted = [] if reference is None else _listed(reference)
+        labels = label_rows(
+            tables, by, None if groups is None else [*wanted, *_listed(groups)], strata, clusters
+        )
+        self.names = labels.names
+        self.references = _find(labels.names, wanted) if wanted else [0] * (len(self.names) == 2)
+        compared = [group for group in range(len(self.names)) if group not in self.references]
+        if not compared:
+            raise ValueError("every group is a reference=, so none is left to compare")
+        labels, blocks, self.within = _blocks(tables, within, labels)
+        if (count := len(self.within) * len(compared)) > limits.MOST_COMPARISONS:
+            raise ValueError(
+                f"that makes {count:,} comparisons, above the limit of "
+                f"{limits.MOST_COMPARISONS:,}; name other columns, or choose some with groups="
+            )
+        self.pairs = [Pair(block, group) for block in range(len(self.within)) for group in compared]
+
+        positions, sizes = labels.sorted()
+        if np.count_nonzero(sizes) < 2:
+            raise ValueError("fewer than two groups have a row with all of its labels")
+        named = dict(zip(self.names, sizes, strict=True))
+        self.everything = Grouping(
+            named, positions, Design.of(sizes), labels.keys, labels.left_out, False, False, 0
+        )
+        self._layout = {option: own[positions] for option, own in labels.layout.items()}
+        cells = blocks[positions] * len(self.names) + self.everything.groups
+        self._order = np.argsort(cells, kind="stable")
+        self._starts = np.searchsorted(cells[self._order], np.arange(cells.max() + len(sizes) + 2))
+
+    @property
+    def against(self) -> str:
+        """What the groups are compared with, in words."""
+        return listing([self.names[one] for one in self.references], 3) or "the rest"
+
+    @property
+    def subjects(self) -> str:
+        """What the test exchanges."""
+        return "clusters" if "clusters" in self._layout else "rows"
+
+    def rows(self, block: int, first: int, last: int | None = None) -> Array:
+        """Those of a group, or of the groups from ``first`` up to ``last``."""
+        ends = block * len(self.names) + np.array([first, first + 1 if last is None else last])
+        return self._order[slice(*self._starts.take(ends, mode="clip"))]
+
+    def grouping(self, pair: Pair, rng: np.random.Generator) -> Grouping:
+        """The reference comes first. Raises a `ValueError` if the two cannot be compared."""
+        block, group = pair
+        own = self.rows(block, group)
+        rest = [(0, group), (group + 1, len(self.names))]
+        runs = [(one, one + 1) for one in self.references] or rest
+        others = np.concatenate([self.rows(block, *run) for run in runs])
+        if not self._layout and len(others) > (most := max(_AMPLE * len(own), _LEAST_DRAWN)):
+            others = others[np.sort(rng.choice(len(others), most, replace=False))]
+        rows, codes = np.r_[others, own], np.repeat([0, 1], [len(others), len(own)])
+        single = len(self.references) == 1
+        title = "the references" if self.references else "the other groups"
+        names = [self.names[self.references[0]] if single else title, self.names[group]]
+        layout = {option: labels[rows] for option, labels in self._layout.items()}
+        found = lay_out(RowLabels(names, codes, layout, [], {}))
+        return replace(found, positions=rows[found.positions])
+
+
+def _listed(names: Any) -> list[Any]:
+    return list(names) if pd.api.types.is_list_like(names) else [names]
+
+
+def _find(names: list[Any], wanted: list[Any]) -> list[int]:
+    own = pd.Series(names, dtype=object)
+    return np.flatnonzero(name_groups(as_labels(own), wanted, [own], "reference")[1] >= 0).tolist()
+
+
+def _blocks(
+    tables: Tables, within: Any, labels: RowLabels
+) -> tuple[RowLabels, Array, pd.DataFrame]:
+    """The labels without the rows that lack a block; each row's block; and the blocks' values."""
+    if within is None:
+        return labels, np.zeros(len(labels.codes), int), pd.DataFrame(index=[0])
+    source = tables.annotations
+    keys, text = source.labels("within", within)
+    labels = labels.without("no value of within=", text.isna().to_numpy())
+    blocks = pd.factorize(text.mask(labels.codes < 0), sort=True)[0]
+    numbers, firsts = np.unique(blocks, return_index=True)
+    if keys:
+        columns = {source.names[key]: source.parts(key)[0] for key in keys}
+    else:
+        name = getattr(within, "name", None)
+        columns = {"within" if name is None else name: source.in_row_order("within", within)}
+    values = {name: np.asarray(own)[firsts[numbers >= 0]] for name, own in columns.items()}
+    keys = labels.keys + keys * (source is tables)
+    return replace(labels, keys=keys), blocks, pd.DataFrame(values)

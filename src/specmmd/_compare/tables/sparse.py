@@ -1,0 +1,81 @@
+"""Tables of numbers that are mostly zero, and too large to unpack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.types import Array, Floats
+
+
+@dataclass(frozen=True)
+class SparseTable:
+    """A SciPy matrix that is compressed by columns, with the names that a frame would have."""
+
+    matrix: Any
+    index: pd.Index
+    columns: pd.Index
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.index), len(self.columns)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def stored(self, column: int) -> tuple[Array, Array]:
+        """A column's rows and values, as views of the matrix."""
+        run = slice(*self.matrix.indptr[column : column + 2])
+        return self.matrix.indices[run], self.matrix.data[run]
+
+    def rows(self, positions: Any) -> pd.DataFrame:
+        return pd.DataFrame(self.matrix[positions].toarray(), self.index[positions], self.columns)
+
+
+@dataclass(frozen=True)
+class Placement:
+    """For each table, where its rows stand among the ``count`` that are compared, or −1.
+
+    Values are read in one ``precision``, so that storage is no difference.
+    """
+
+    places: Sequence[Array]
+    count: int
+    precision: np.dtype[Any]
+
+    @classmethod
+    def of(cls, tables: Sequence[SparseTable], positions: Array) -> "Placement":
+        places = np.full(sum(map(len, tables)), -1, np.int32)
+        places[positions] = np.arange(len(positions))
+        single = any(table.matrix.dtype == np.float32 for table in tables)
+        by_table = np.split(places, np.cumsum(list(map(len, tables)))[:-1])
+        return cls(by_table, len(positions), np.dtype(np.float32 if single else float))
+
+
+@dataclass(frozen=True)
+class SparseCells:
+    """One column of several tables, of which nothing has been copied."""
+
+    parts: Sequence[tuple[Array, Array]]
+    placement: Placement
+
+    def stored(self) -> tuple[Array, Floats]:
+        """The compared rows that are not zero, and their values."""
+        places = zip(self.placement.places, self.parts, strict=True)
+        rows = np.concatenate([own[rows] for own, (rows, _) in places])
+        values = np.concatenate([values for _, values in self.parts])
+        values = values.astype(self.placement.precision).astype(float)
+        kept = (rows >= 0) & (values != 0)
+        return rows[kept], values[kept]
+
+    def unpacked(self) -> Floats:
+        rows, values = self.stored()
+        dense = np.zeros(self.placement.count)
+        dense[rows] = values
+        return dense
+
+    def varies(self) -> bool:
+        values = self.stored()[1]
+        return bool(len(values) and (len(values) < self.placement.count or np.ptp(values) > 0))

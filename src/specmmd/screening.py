@@ -1,0 +1,145 @@
+"""Many comparisons at once: which groups differ, at a controlled error rate, and by how much."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from specmmd._compare.screens.one import Comparer
+from specmmd._compare.screens.plan import Plan
+from specmmd._compare.screens.whole import Screen, remarks
+from specmmd._compare.tables.frames import Tables
+from specmmd._compare.tables.selection import select
+from specmmd._core import checks
+from specmmd._core.adjustment import ADJUSTMENTS
+from specmmd._core.execution import serial_blas
+from specmmd._core.types import Seed
+from specmmd._pooled.permutations import check_smallest_p
+
+__all__ = ["screen"]
+
+
+@serial_blas()
+def screen(
+    table: Any,
+    *,
+    by: Any,
+    reference: Any = None,
+    within: Any = None,
+    adjust: str = "fdr",
+    alpha: float = 0.05,
+    groups: Sequence[Any] | None = None,
+    strata: Any = None,
+    clusters: Any = None,
+    ignore: Any = (),
+    keep: Any = (),
+    categorical: Any = (),
+    decimal: str | None = None,
+    thousands: str | None = None,
+    date_format: str | None = None,
+    na_values: Any = (),
+    use_rep: str | None = None,
+    layer: str | None = None,
+    n_resamples: int | None = 999,
+    smallest_p: float | None = None,
+    rng: Seed = None,
+) -> pd.DataFrame:
+    """Compare each group of a table with a reference, and say which differ and by how much.
+
+    Each comparison is the test that `compare` makes. Its permutations go on as far as the
+    adjustment needs and no further, so the p-value of a clear difference is an upper bound.
+
+    Parameters
+    ----------
+    table
+        A pandas or Polars frame, an array, a SciPy sparse matrix or an AnnData object.
+    by
+        The column that gives each row's group. Like ``within``, ``strata`` and ``clusters``, it may
+        also be a list of columns or a label for each row. AnnData objects have them in ``obs``.
+    reference
+        The group that every other is compared with, or a list of groups to pool for that. By
+        default each is compared with all the rest; of just two groups, the first is the reference.
+    within
+        A column, such as the cell type, inside each of whose values the groups are compared.
+    adjust
+        ``"fdr"`` for Benjamini and Hochberg's false discovery rate, or ``"holm"`` for the chance of
+        any false discovery. All the comparisons that can be tested are adjusted together.
+    alpha
+        The level that you will hold the adjusted p-values to. It decides how far to permute.
+    groups
+        The groups that take part. By default, all.
+    strata, clusters
+        Batches or pairs, and donors, as in `compare`.
+    ignore, keep, categorical, decimal, thousands, date_format, na_values, use_rep, layer
+        Which columns to compare and how to read them, as in `compare`.
+    n_resamples
+        The number of permutations that every comparison gets at least.
+    smallest_p
+        Pursue small p-values down to this, even if the adjustment needs less. It is 10⁻⁷ at least.
+    rng
+        A seed or a NumPy ``Generator``. The answer does not depend on the number of threads.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each comparison, by rising p-value and then by falling AUC. After the ``within``
+        columns come the ``group`` and its number of ``rows``; ``pvalue`` and ``adjusted``; ``auc``,
+        with the 95% interval ``auc_low`` to ``auc_high``; a list of the leading ``columns``; and a
+        ``note``. A comparison that cannot be tested has NaN for its figures, and its note says why.
+        ``attrs["notes"]`` lists the columns that were set aside and the rows that were left out.
+
+    Raises
+    ------
+    ValueError
+        If a column or group is unknown, no comparison can be tested, or for `compare`'s reasons.
+
+    Warns
+    -----
+    UserWarning
+        Before the work, if there are so few rows or clusters that no data could give a discovery.
+
+    References
+    ----------
+    Benjamini and Hochberg (1995). Controlling the false discovery rate. JRSS B 57, 289–300.
+
+    Fischer, Barry and Ramdas (2024). Multiple testing with anytime-valid Monte Carlo p-values.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> rng = np.random.default_rng(0)
+    >>> cells = pd.DataFrame(rng.normal(size=(240, 3)), columns=["CD4", "CD8", "IL2"])
+    >>> cells["drug"] = ["none", "aspirin", "caffeine", "ciclosporin"] * 60
+    >>> cells["IL2"] -= 1.5 * (cells["drug"] == "ciclosporin")
+    >>> found = screen(cells, by="drug", reference="none", rng=0)
+    >>> found.loc[found["adjusted"] <= 0.05, ["group", "rows", "columns"]]
+             group  rows columns
+    0  ciclosporin    60   [IL2]
+    """
+    count, generator = checks.resample_count(n_resamples), checks.generator(rng)
+    checks.one_of("adjust", adjust, ADJUSTMENTS)
+    check_smallest_p(smallest_p)
+    if not checks.positive("alpha", alpha) < 1:
+        raise ValueError(f"alpha must be below 1, not {alpha!r}")
+    if by is None:
+        raise ValueError("name the column of groups as by=")
+    tables = Tables(
+        [table],
+        ["the table"],
+        use_rep,
+        layer,
+        decimal=decimal,
+        thousands=thousands,
+        date_format=date_format,
+        na_values=na_values,
+    )
+    plan = Plan(tables, by, reference, within, groups, strata, clusters)
+    whole = Screen(plan, ADJUSTMENTS[adjust], alpha)
+    if complaint := whole.futile():
+        warnings.warn(complaint, stacklevel=3)
+    selection = select(tables, plan.everything, ignore, keep, categorical, generator)
+    found = whole.run(Comparer(plan, selection, count, generator), smallest_p)
+    found.attrs = {"reference": plan.against, "notes": list(remarks(plan, selection))}
+    return found
