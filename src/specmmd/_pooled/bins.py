@@ -82,7 +82,8 @@ def _deal_once(
     counts = np.bincount(cells, minlength=(strata[-1] + 1) * group_count).reshape(-1, group_count)
     present = (counts > 0).sum(axis=1, keepdims=True)
     smallest = np.where(counts > 0, counts, len(waiting)).min(axis=1, keepdims=True) * (present > 1)
-    least = np.maximum(_LEAST_IN_STRATUM, _LEAST_IN_ALL * smallest // max(smallest.sum(), 1))
+    in_all = min(_LEAST_IN_ALL, aim // 2)
+    least = np.maximum(_LEAST_IN_STRATUM, in_all * smallest // max(smallest.sum(), 1))
     widths = np.clip(smallest // least, 1, width)
     filled = counts // widths * (present > 1)
     crowded = filled.sum(axis=1, keepdims=True) > _FULLEST * aim

@@ -64,10 +64,10 @@ class Features:
         return sums
 
     def components(self, sums: Sums, blocks: Blocks) -> list[Components]:
-        """What is to be calibrated."""
+        """What is to be calibrated. This empties ``sums``, so that both are not held in full."""
 
         def of_family(name: str) -> list[Components]:
-            return list(self.families[name].components(sums[name], blocks))
+            return list(self.families[name].components(sums.pop(name), blocks))
 
         found = [part for parts in tracked("Features", of_family, list(sums)) for part in parts]
         constant = np.zeros((len(blocks.of_bin), 1))
@@ -91,7 +91,8 @@ def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -
     """Learn the default features from rows drawn at random. ``strata`` has each row's stratum."""
     chosen = _draw_reference(strata, n_landmarks, rng)
     # Rare values need a larger sample than the other features can afford.
-    count = min(len(strata), np.clip(_SORTED_ENTRIES // rows.columns, 2048, _MOST_SORTED))
+    least = np.clip(16 * _SORTED_ENTRIES // rows.columns, 512, 2048)
+    count = min(len(strata), np.clip(_SORTED_ENTRIES // rows.columns, least, _MOST_SORTED))
     ordered = rows.take(rng.choice(len(strata), count, replace=False)).T.copy()
     ordered.sort(axis=1)
     single = precision.mixed_columns(ordered)

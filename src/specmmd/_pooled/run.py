@@ -19,7 +19,7 @@ from specmmd._pooled.permutations import PermutationScheme, Resampling
 from specmmd._pooled.ranks import SHAPES
 from specmmd._pooled.stacked import Rows
 
-_BINS = 1024
+_BINS, _FEWEST_BINS = 1024, 128
 _MOST_LANDMARKS = 2048
 _MOST_SUMS = 2**28
 # Landmarks × columns. The reference rows are held several times over, eight for each landmark.
@@ -73,8 +73,11 @@ def feature_count(columns: int, n_landmarks: int) -> int:
 def choose_bins(design: Design, columns: int, n_landmarks: int, rng: np.random.Generator) -> Bins:
     """Fewer bins cost little power, so they give way to speed and to memory."""
     width = feature_count(columns, n_landmarks)
-    aim = min(_BINS, max(8 * n_landmarks, 256), max(_MOST_SUMS // 16 // width, 128))
+    aim = min(_BINS, max(8 * n_landmarks, 256), max(_MOST_SUMS // 16 // width, _FEWEST_BINS))
     bins = deal(design, aim, rng)
+    if aim == _FEWEST_BINS and len(bins) > 2 * aim:
+        # Groups of unequal size get several times the aim, which so wide a table cannot afford.
+        bins = deal(design, aim // 2, rng)
     if len(bins) * width > _MOST_SUMS:
         raise ValueError(
             f"{len(bins):,} parts to exchange with {width:,} features each are above the limit of "
@@ -104,9 +107,8 @@ def prepare(
     with threads_only_if(_worth_threads(bins, count + rows.columns, resampling)):
         features = fit(rows, design.row_strata, count, rng)
         sums = features.sums(rows, bins)
+        (column_sums,) = sums.get("columns", [np.empty((len(bins), 0, SHAPES))])
         components = features.components(sums, resampling.scheme.blocks)
-    column_sums = sums["columns"][0] if "columns" in sums else np.empty((len(bins), 0, SHAPES))
-    del sums
     if categories:
         components += category_components(categories(bins), resampling.scheme.blocks)
     return Binned(bins, resampling, column_sums, count), components, features

@@ -46,7 +46,7 @@ class Plan:
         labels = label_rows(
             tables, by, None if groups is None else [*wanted, *_listed(groups)], strata, clusters
         )
-        self.names = labels.names
+        self.names = _own_names(tables.annotations, by, labels)
         self.references = _find(labels.names, wanted) if wanted else [0] * (len(self.names) == 2)
         compared = [group for group in range(len(self.names)) if group not in self.references]
         if not compared:
@@ -106,6 +106,17 @@ class Plan:
 
 def _listed(names: Any) -> list[Any]:
     return list(names) if pd.api.types.is_list_like(names) else [names]
+
+
+def _own_names(source: Tables, by: Any, labels: RowLabels) -> list[Any]:
+    """Labels that come in an array are matched as text, but a number should come back as one."""
+    if not source.is_labels(by):
+        return labels.names
+    given = np.asarray(source.in_row_order("by", by))
+    codes, firsts = np.unique(labels.codes, return_index=True)
+    own = dict(zip(codes.tolist(), pd.Series(given[firsts]).tolist(), strict=True))
+    names = enumerate(labels.names)
+    return [name if isinstance(own.get(code, ""), str) else own[code] for code, name in names]
 
 
 def _find(names: list[Any], wanted: list[Any]) -> list[int]:

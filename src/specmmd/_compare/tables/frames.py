@@ -99,10 +99,14 @@ class Tables:
         """Where groups, strata and clusters are looked up: in AnnData objects, that is ``obs``."""
         return self._obs or self
 
+    def is_labels(self, given: Any) -> bool:
+        """Whether an option gives a label for each row, and not the names of columns."""
+        return bool(pd.api.types.is_list_like(given) and len(given) == sum(self.lengths))
+
     def labels(self, option: str, given: Any) -> tuple[list[str], pd.Series]:
         """An option's columns, and each row's label. An array or a Series is the labels itself."""
         total = sum(self.lengths)
-        if pd.api.types.is_list_like(given) and len(given) == total:
+        if self.is_labels(given):
             labels = as_labels(pd.Series(np.asarray(self.in_row_order(option, given))))
             # by=table["arm"] means that column, which must then not be compared as well.
             key = self._key(getattr(given, "name", None))

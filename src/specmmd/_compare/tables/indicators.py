@@ -18,6 +18,7 @@ _MOST = 4096
 # The kernels' own indicators do for a few categories, and ranks for a value that is common.
 _FEW_CATEGORIES, _COMMON = 12, 0.2
 _ROWS_FOR_ROUNDING = 4096
+_FEWEST = 5
 
 
 class _Set(NamedTuple):
@@ -54,7 +55,17 @@ class Indicators:
         return cls(sets)
 
     def at(self, rows: Array) -> "Indicators":
-        return Indicators([one._replace(codes=one.codes[rows]) for one in self.sets])
+        """Without those that few of these rows set: a coincidence among two or three rows would
+        outrank a real difference, and put a floor under the p-value.
+        """
+        sets = []
+        for one in self.sets:
+            codes = one.codes[rows]
+            kept = np.bincount(codes + 1, minlength=one.size + 1)[1:] >= _FEWEST
+            if kept.any():
+                places = np.r_[np.where(kept, np.cumsum(kept) - 1, -1), -1].astype(np.int16)
+                sets.append(_Set(one.column, places[codes], int(kept.sum())))
+        return Indicators(sets)
 
     def columns(self) -> Array:
         """The column that each indicator belongs to."""

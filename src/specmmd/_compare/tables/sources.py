@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csc_array
 
 from specmmd._compare.tables import limits
 from specmmd._compare.tables.sparse import SparseTable
@@ -127,15 +129,19 @@ def _unpacked(table: pd.DataFrame | SparseTable) -> pd.DataFrame:
 
 
 def _packed(table: pd.DataFrame | SparseTable, title: Any) -> SparseTable:
-    from scipy.sparse import csc_array
-
-    if isinstance(table, SparseTable):
-        return table
-    if words := [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
-        raise ValueError(
-            f"{title} is compared with a sparse matrix, so it must hold numbers alone; "
-            f"drop {listing(words)}"
-        )
-    values = samples.as_view(str(title), table)
-    values = values.astype(np.float32) if values.dtype == np.float16 else values
-    return _sparse(csc_array(values), title, table.index, table.columns)
+    """In single precision, which saves a third of the memory and makes storage no difference."""
+    if isinstance(table, pd.DataFrame):
+        if words := [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
+            raise ValueError(
+                f"{title} is compared with a sparse matrix, so it must hold numbers alone; "
+                f"drop {listing(words)}"
+            )
+        values = csc_array(samples.as_matrix(str(title), table))
+        table = _sparse(values, title, table.index, table.columns)
+    matrix = table.matrix
+    with np.errstate(over="ignore"):
+        data = matrix.data.astype(np.float32, copy=False)
+    if np.isinf(data).any():
+        raise ValueError(f"{title} has values beyond 10^38; rescale them")
+    places = (one.astype(np.int32, copy=False) for one in (matrix.indices, matrix.indptr))
+    return replace(table, matrix=csc_array((data, *places), matrix.shape))

@@ -36,22 +36,17 @@ class SparseTable:
 
 @dataclass(frozen=True)
 class Placement:
-    """For each table, where its rows stand among the ``count`` that are compared, or −1.
-
-    Values are read in one ``precision``, so that storage is no difference.
-    """
+    """For each table, where its rows stand among the ``count`` that are compared, or −1."""
 
     places: Sequence[Array]
     count: int
-    precision: np.dtype[Any]
 
     @classmethod
     def of(cls, tables: Sequence[SparseTable], positions: Array) -> "Placement":
         places = np.full(sum(map(len, tables)), -1, np.int32)
         places[positions] = np.arange(len(positions))
-        single = any(table.matrix.dtype == np.float32 for table in tables)
         by_table = np.split(places, np.cumsum(list(map(len, tables)))[:-1])
-        return cls(by_table, len(positions), np.dtype(np.float32 if single else float))
+        return cls(by_table, len(positions))
 
 
 @dataclass(frozen=True)
@@ -65,8 +60,7 @@ class SparseCells:
         """The compared rows that are not zero, and their values."""
         places = zip(self.placement.places, self.parts, strict=True)
         rows = np.concatenate([own[rows] for own, (rows, _) in places])
-        values = np.concatenate([values for _, values in self.parts])
-        values = values.astype(self.placement.precision).astype(float)
+        values = np.concatenate([values for _, values in self.parts], dtype=float)
         kept = (rows >= 0) & (values != 0)
         return rows[kept], values[kept]
 

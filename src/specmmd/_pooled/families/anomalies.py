@@ -19,6 +19,7 @@ _FEWEST = 5
 # with fewer digits would be heaps.
 _RAREST_HEAP = 0.001
 _MOST_SINGLE_HEAPS = 4
+_CHUNK = 2048
 # Fences stand this many times the distance from the 75% to the 95% point beyond the latter. For
 # a normal column that is at 3.6 and 6 standard deviations.
 _FENCES = np.array([2.0, 4.5])
@@ -79,14 +80,15 @@ class Outliers:
         parts = [below[:, under >= least], above[:, over >= least], below[:, both] + above[:, both]]
         if np.count_nonzero(under[-1] + over[-1]) > 1:
             parts.append(sums[0][:, :, -1].sum(axis=(1, 2))[:, None])
-        counts = np.hstack(parts, dtype=float)
+        counts = np.hstack(parts)
         return _any_of("outliers", counts[:, np.count_nonzero(counts, axis=0) >= _FEWEST], blocks)
 
 
 def _any_of(kind: str, counts: Floats, blocks: Blocks) -> Iterator[Components]:
-    if counts.size:
-        statistic = Statistic(kind, freedom=counts.shape[1])
-        yield Components(blocks.standardised(counts), peaks={statistic: each})
+    statistic = Statistic(kind, freedom=counts.shape[1])
+    for left in range(0, counts.shape[1], _CHUNK):
+        features = blocks.standardised(counts[:, left : left + _CHUNK].astype(float))
+        yield Components(features, peaks={statistic: each})
 
 
 def _keys(values: Floats) -> Array:
