@@ -129,3 +129,34 @@ def mmdagg_package_rejects(values, weights, alpha):
         within = exceeds(values[:, 1 : count + 1], middle).mean() <= alpha
         low, high = (middle, high) if within else (low, middle)
     return exceeds(values[:, :1], low)[0]
+
+
+def sequential_pvalue(exceeds, n_resamples, enough=16, weight=8):
+    """With endless permuting, for a depth's chance found by stepping through every count."""
+    if (early := exceeds[:n_resamples].sum()) >= enough:
+        return (1 + early) / (n_resamples + 1)
+    times = 1 + np.flatnonzero(exceeds)
+    depth = max(times[enough - 1], weight * times[0])
+    # By the number of exceedances, the chance of the paths that have yet to settle their depth.
+    alive = np.eye(enough + 1)[0]
+    for drawn in range(max(depth - 1, n_resamples)):
+        step = alive * (np.arange(enough + 1) + 1) / (drawn + 2)
+        alive = alive - step + np.r_[0, step[:-1]]
+        alive[enough] = 0
+        if weight * (drawn + 1) < depth <= weight * (drawn + 2):
+            clear, since = alive[0], drawn + 1
+            alive[0] = 0
+    # Paths with none for that long have the depth, unless they stop within the first draws.
+    rest = np.eye(enough + 1)[0] * clear
+    for drawn in range(since, n_resamples):
+        step = rest * (np.arange(enough + 1) + 1) / (drawn + 2)
+        rest = rest - step + np.r_[0, step[:-1]]
+        rest[enough] = 0
+    return alive.sum() + rest.sum()
+
+
+def standardised_difference(values, treated, strata):
+    """The coefficient of a regression with a term for each stratum, over its residual spread."""
+    terms = np.column_stack([treated, np.eye(strata.max() + 1)[strata]])
+    coefficients, squares, rank, _ = np.linalg.lstsq(terms, values)
+    return coefficients[0] / np.sqrt(squares[0] / (len(values) - rank))

@@ -13,7 +13,7 @@ def test_library_page(capsys):
     assert capsys.readouterr().out.count("p-value") == 5
 
 
-@pytest.mark.parametrize("page", ["pooled", "theory"])
+@pytest.mark.parametrize("page", ["pooled", "screen", "theory"])
 def test_other_pages(page, capsys):
     exec("\n".join(code_blocks(f"docs/{page}.md", "python")), {})
     assert re.search(r"\d", capsys.readouterr().out)

@@ -79,7 +79,6 @@ def test_a_sample_against_itself(test):
         (["a"] * 9, {}, "x must be rows of real numbers.*kernel function"),
         ([[1, 2]] * 5 + [[1]], {}, "x must be rows of real numbers"),
         (3.0, {}, "x is a float"),
-        (sparse.csr_array(X), {}, r"x.toarray\(\)"),
         (X * 1e200, {}, "rescale"),
         (np.broadcast_to(0.0, (10**9, 3)), {}, "1,000,000,045 rows together, above"),
         (X, {"n_resamples": 0}, "n_resamples must be a whole number of at least 1"),
@@ -168,3 +167,25 @@ def test_mmdagg_warns_when_ties_keep_it_from_rejecting():
 def test_energy_warns_of_a_fill_value():
     with pytest.warns(UserWarning, match="fill values"):
         specmmd.energy_test(np.vstack([X, [1e20, 0, 0]]), Y + 2, rng=0)
+
+
+@pytest.mark.parametrize("test", ALL_TESTS[:-1])
+def test_quadratic_tests_refuse_sparse_matrices(test):
+    with pytest.raises(ValueError, match=r"x.toarray\(\)"):
+        test(sparse.csr_array(X), Y)
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
+def test_the_pooled_test_treats_sparse_as_dense(form):
+    x, y = np.random.default_rng(0).poisson(0.3, (2, 40, 30))
+    dense = specmmd.pooled_test(x, y, rng=0)
+    for found in (specmmd.pooled_test(form(x), other, rng=0) for other in (y, form(y))):
+        assert (found.statistic, found.pvalue) == (dense.statistic, dense.pvalue)
+    with pytest.raises(ValueError, match="y has NaN or infinity, first in row 3, column 0"):
+        specmmd.pooled_test(x, form(np.where(np.arange(40)[:, None] == 3, np.nan, y)))
+
+
+def test_repeated_entries_of_a_sparse_matrix_are_summed_in_a_copy():
+    twice = sparse.csr_array((np.ones(20), np.zeros(20, int), np.arange(0, 21, 2)), (10, 1))
+    assert specmmd.pooled_test(twice, np.full(10, 2.0), rng=0).pvalue == 1
+    assert twice.nnz == 20

@@ -29,9 +29,9 @@ def run(tmp_path, monkeypatch, capsys, table):
     monkeypatch.chdir(tmp_path)
     table.to_csv("clean.csv", index=False)
 
-    def run(*arguments):
+    def run(*arguments, command="compare"):
         try:
-            status = main(["compare", *arguments, "--resamples", "99"])
+            status = main([command, *arguments, "--resamples", "99"])
         except SystemExit as stop:
             status = stop.code
         return status, *capsys.readouterr()

@@ -80,7 +80,27 @@ def test_exit_status(run):
     assert run("clean.csv", "clean.csv", "--fail-below", "0.05")[0] == 0
 
 
-@pytest.mark.parametrize("arguments", [["--version"], ["compare", "--help"]])
+def test_the_gate_on_the_size_and_any_gate_that_trips(run):
+    arguments = "clean.csv", "--by", "arm"
+    low, high = findings(run, *arguments)["auc_interval"]
+    status, _, err = run(*arguments, "--fail-above-auc", str(low - 0.001))
+    assert (status, "is above --fail-above-auc" in err) == (1, True)
+    inside = "--fail-above-auc", str((low + high) / 2)
+    assert run(*arguments, *inside)[0] == 0
+    assert run(*arguments, *inside, "--fail-below", "0.05")[0] == 1
+    assert "an AUC from 0.5" in refusal(run, *arguments, "--fail-above-auc", "60")
+
+
+def test_small_p_values(run):
+    arguments = "clean.csv", "--by", "arm", "--smallest-p", "1e-4"
+    found = findings(run, *arguments)
+    assert (found["pvalue"], found["n_resamples"]) == (1e-4, 9999)
+    assert "smallest p of 9,999 resamples" in found["summary"]
+    assert run(*arguments, "--fail-below", "0.0002")[0] == 1
+    assert "--smallest-p 0.0001 can never reach" in refusal(run, *arguments, "--fail-below", "1e-5")
+
+
+@pytest.mark.parametrize("arguments", [["--version"], ["compare", "--help"], ["screen", "--help"]])
 def test_help_imports_nothing_heavy(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "specmmd", *arguments]
     finished = subprocess.run(command, capture_output=True, text=True, check=True)

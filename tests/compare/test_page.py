@@ -5,8 +5,11 @@ import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import specmmd
@@ -57,12 +60,35 @@ def test_the_columns_come_before_the_null_distribution(found):
     assert "shuffled" in titles[-1]
 
 
-def test_in_a_browser(found, tmp_path):
+@pytest.fixture
+def screened(found, run, table):
+    """The report of a screen of 46 comparisons, under the same hostile names."""
+    rng = np.random.default_rng(0)
+    names = [HOSTILE, *table["arm"].unique(), *map(str, range(43))]
+    cells = pd.DataFrame({"<u>": rng.normal(size=460), "arm": np.repeat(names, 10)})
+    cells.loc[:9, "<u>"] += 9
+    cells.to_csv("cells.csv", index=False)
+    assert run("cells.csv", "--by", "arm", "--report", "screen.html", command="screen")[0] == 0
+    return Path("screen.html").read_text(encoding="utf-8")
+
+
+def test_a_screens_page_ranks_the_sizes_and_keeps_names_as_text(screened):
+    assert not {"script", "b", "i", "u"} & {tag for tag, _ in tags(screened)}
+    assert [tag for tag, _ in tags(screened)].count("tr") == 1 + 46
+    picture = ElementTree.fromstring(base64.b64decode(re.search('base64,([^"]+)', screened)[1]))
+    texts = [one.strip() for one in picture.itertext() if one.strip()]
+    assert texts[texts.index("AUC, with its 95% interval") + 1].startswith("<script>")
+    assert "All 46, in the same order" in texts
+
+
+@pytest.mark.parametrize("title", ["Comparison", "Screen"])
+def test_in_a_browser(title, found, tmp_path, request):
     browser = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
     if browser is None:
         pytest.skip("neither chromium nor google-chrome is installed")
+    report = request.getfixturevalue("screened") if title == "Screen" else found.to_html()
     # The page's own policy forbids scripts, so the probe sits in a page that frames it.
-    (tmp_path / "report.html").write_text(found.to_html(), encoding="utf-8")
+    (tmp_path / "report.html").write_text(report, encoding="utf-8")
     (tmp_path / "probe.html").write_text("""<iframe src="report.html" width="400" onload="
         const page = this.contentDocument, image = page.images[0];
         document.title = [page.title, page.images.length, image.naturalWidth > 0,
@@ -72,4 +98,4 @@ def test_in_a_browser(found, tmp_path):
     flags += ["--disable-background-networking", f"--user-data-dir={tmp_path / 'profile'}"]
     command = [browser, *flags, "--dump-dom", (tmp_path / "probe.html").as_uri()]
     page = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    assert "<title>Comparison,1,true,true,true</title>" in page
+    assert f"<title>{title},1,true,true,true</title>" in page

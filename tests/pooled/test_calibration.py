@@ -8,7 +8,7 @@ import pytest
 from specmmd import Gaussian, pooled_test
 from specmmd._pooled import permutations
 from specmmd._pooled.bins import deal
-from specmmd._pooled.calibration import _ENOUGH, calibrate
+from specmmd._pooled.calibration import ENOUGH, calibrate
 from specmmd._pooled.design import Design
 from specmmd._pooled.family import Components, Statistic, each
 from specmmd._pooled.permutations import PermutationScheme, Resampling
@@ -47,10 +47,10 @@ def test_every_pass_sees_the_same_labelings():
 
 def test_the_sequential_rule_stops_where_enough_have_reached_the_statistic():
     fixed = pooled_test(X, Y + 0.7, n_resamples=99_999, **QUICK)
-    stop = np.flatnonzero(fixed.null_distribution >= fixed.statistic - 1e-5)[_ENOUGH - 1] + 1
+    stop = np.flatnonzero(fixed.null_distribution >= fixed.statistic - 1e-5)[ENOUGH - 1] + 1
     assert stop > 1023
     early = pooled_test(X, Y + 0.7, n_resamples=1023, smallest_p=1e-7, **QUICK)
-    assert early.pvalue == _ENOUGH / stop
+    assert early.pvalue == ENOUGH / stop
     assert f"continued to {stop:,} resamples" in early.method
     np.testing.assert_array_equal(early.null_distribution, fixed.null_distribution[:1023])
 

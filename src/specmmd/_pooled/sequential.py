@@ -14,6 +14,7 @@ other p-values at most 6% larger.
 import math
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +38,6 @@ def permute_until(exceedances: Iterable[Array], n_resamples: int, target: float)
     ``exceedances`` comes in chunks, and must not run out. Tests that are cut short by one target
     have the same p-value, however their draws were chunked.
     """
-    depths = range(n_resamples + 1, 2**60)
-    aim = depths[bisect_left(depths, True, key=lambda depth: chance(depth, n_resamples) <= target)]
     drawn, times = 0, np.empty(0, int)
     for chunk in exceedances:
         times, drawn = np.r_[times, drawn + 1 + np.flatnonzero(chunk)], drawn + len(chunk)
@@ -46,7 +45,7 @@ def permute_until(exceedances: Iterable[Array], n_resamples: int, target: float)
             continue
         if (early := int(np.sum(times <= n_resamples))) >= ENOUGH:
             return Bound((1 + early) / (n_resamples + 1), True)
-        most = max(aim, _depth(times[:early], n_resamples))
+        most = max(_depth_for(target, n_resamples), _depth(times[:early], n_resamples))
         depth, final = _depth(times, drawn), len(times) >= ENOUGH
         if final or depth >= most:
             return Bound(chance(min(depth, most), n_resamples), final and depth <= most)
@@ -66,6 +65,12 @@ def chance(depth: int, n_resamples: int) -> float:
 
     by_the_first = (enough_within(depth - 1) - enough_within(n_resamples)) / (clear + 1)
     return min(1.0, ENOUGH / depth + by_the_first)
+
+
+@lru_cache
+def _depth_for(target: float, n_resamples: int) -> int:
+    depths = range(n_resamples + 1, 2**60)
+    return depths[bisect_left(depths, True, key=lambda one: chance(one, n_resamples) <= target)]
 
 
 def _depth(times: Array, drawn: int) -> int:

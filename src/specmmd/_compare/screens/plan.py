@@ -43,9 +43,10 @@ class Plan:
         clusters: Any,
     ) -> None:
         wanted = [] if reference is None else _listed(reference)
-        labels = label_rows(
-            tables, by, None if groups is None else [*wanted, *_listed(groups)], strata, clusters
-        )
+        if wanted and groups is not None:
+            every = label_rows(tables, by, None, None, None).names
+            groups = [*(every[one] for one in _find(every, wanted)), *_listed(groups)]
+        labels = label_rows(tables, by, groups, strata, clusters)
         self.names = _own_names(tables.annotations, by, labels)
         self.references = _find(labels.names, wanted) if wanted else [0] * (len(self.names) == 2)
         compared = [group for group in range(len(self.names)) if group not in self.references]

@@ -14,6 +14,7 @@ from specmmd._compare.tables import grid, headers
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 4000
 _COMMENT_SIGN = re.compile(r"^# *(?=\w)")
+_VECTOR = re.compile(r"\[[-+.,eE\d\s]{7,}(?:\]|\Z)")
 _LONGEST_CELL = 2**27
 
 
@@ -47,6 +48,8 @@ def read(
 
 def _dialect(lines: list[str], sep: str | None) -> tuple[str, str | None]:
     """The separator and the escape character. A file of one column gets one that it lacks."""
+    # The spaces and commas of one embedding would outnumber all the real separators.
+    lines = _VECTOR.sub("vector", "".join(lines)).splitlines(keepends=True)
     longest = _SAMPLE_CHARACTERS // 4
     sample = "".join(line[:longest].replace("\0", "").rstrip("\n") + "\n" for line in lines)[
         :_SAMPLE_CHARACTERS
