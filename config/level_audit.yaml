@@ -9,4 +9,4 @@ experiments:
       - {name: spectral, bandwidth: [1, adaptive], split_size: [20, 50], resamples: 60}
       - {name: spectral, bandwidth: [1, adaptive], split_size: [20, 50], resamples: 250, as_published_resamples: 250}
       - {name: spectral, bandwidth: [1, adaptive], split_size: 20, resamples: 1999, as_published_resamples: 1999, where: {dimension: 1}}
-      - {name: spectral, split_size: 20, resamples: 999, as_published_resamples: 999, min_p: true, repetitions: 1000}
+      - {name: spectral, split_size: 20, resamples: 999, as_published_resamples: 999, min_p: true}

@@ -15,7 +15,7 @@ experiments:
       - {name: synthetic, case: [mixture, quiet-10d, correlated-10d], size: 200}
       - {name: gaussian-scale, dimension: 5, scale: 1.25, size: 360, total_size: 400}
     methods:
-      - {name: pooled, repetitions: 400}
+      - {name: pooled}
       # The paper's test sets aside a tenth of the smaller sample, as spectral_test does.
       - {name: spectral, split_size: 20, where: {size: 200}}
       - {name: spectral, split_size: 10, where: {size: 100}}
@@ -23,8 +23,8 @@ experiments:
       - {name: mmd}
       - {name: mmdagg}
       - {name: mmdfuse}
-      - {name: mmdagg, as_published: true, repetitions: 100}
-      - {name: mmdfuse, as_published: true, repetitions: 100}
+      - {name: mmdagg, as_published: true, repetitions: 200}
+      - {name: mmdfuse, as_published: true, repetitions: 200}
       - {name: energy}
       - {name: boosted-trees}
 

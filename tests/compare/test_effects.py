@@ -64,7 +64,9 @@ def test_with_equal_means_the_interval_is_welchs_or_the_paired_one(seed):
         assert found.tolist() == pytest.approx(np.array(test.confidence_interval()) / spread)
 
 
-@pytest.mark.parametrize("case", ["large", "8 donors", "shared donors", "four groups"])
+@pytest.mark.parametrize(
+    "case", ["large", "8 donors", "shared donors", "four groups", "rare counts"]
+)
 def test_coverage(case):
     (draw, truth), rng = EFFECTS[case], np.random.default_rng(0)
     found = pd.concat([effects(*draw(rng)) for _ in range(60)])
@@ -90,4 +92,4 @@ def test_units_and_odd_values_do_no_harm():
     columns = {"a": x, "b": x * 1e300, "c": 1e6 + x, "d": np.r_[np.inf, x[1:]], "e": groups * 2.5}
     found = effects(pd.DataFrame(columns | {"f": np.where(groups, np.nan, x)}), groups)
     assert found["effect"][:4].tolist() == pytest.approx([found["effect"][0]] * 4, rel=1e-4)
-    assert found["effect"][4:].isna().all()
+    assert (found["effect"][4], found["effect_low"][4:].isna().all()) == (np.inf, True)

@@ -118,7 +118,9 @@ def test_three_donors_a_side_is_said_before_the_work(monkeypatch):
 def test_clusters_and_strata_hold():
     table = donors(8, groups=4)
     # The groups' donors are spread alike, but each has a value of its own.
-    table["x"] = table["donor"] % 8 + table["g"] / 4
+    rng = np.random.default_rng(0)
+    effects = np.sort(rng.normal(size=32)).reshape(8, 4).T.ravel()
+    table["x"] = rng.normal(effects[table["donor"]], 0.001)
     assert screen(table, by="g", reference=0, ignore="donor", rng=0)["adjusted"].min() <= 0.05
     assert screen(table, by="g", reference=0, clusters="donor", rng=0)["adjusted"].min() > 0.05
     # The same donors in every group, and a shift that is small beside their differences.

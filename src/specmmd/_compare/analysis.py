@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from specmmd._compare.cluster_sizes import evened_rows
 from specmmd._compare.explain import assumptions, dependence, group_pairs, margins, notes
 from specmmd._compare.explain.evidence import LEVEL
 from specmmd._compare.explain.folds import Folds
@@ -45,6 +46,8 @@ class Analysis:
         self._grouping, self._selection, self._rng = grouping, selection, rng
         self._rows = encode(selection.columns)
         self._indicators = Indicators.of(selection.columns, selection.shuffled)
+        kept = evened_rows(grouping.design, rng)
+        self._evened = kept is not None
         self.test = run(
             self._rows,
             grouping.design,
@@ -52,6 +55,7 @@ class Analysis:
             affordable_landmarks(grouping.design, self._rows),
             rng,
             categories=self._indicators.sums,
+            kept=kept,
             smallest_p=smallest_p,
         )
         self.resampling = self.test.resampling.reaching(smallest_p)
@@ -85,7 +89,8 @@ class Analysis:
             left_out=grouping.left_out,
             notes=(
                 *assumptions.doubts(columns, grouping),
-                *notes.on_rows(grouping, test.bins, self.resampling, len(folds.rows), interval[1]),
+                *notes.on_design(grouping, self.resampling, interval[1]),
+                *notes.on_sampling(grouping, test.bins, self._evened, len(folds.rows)),
                 *notes.on_differing(differing, grouping),
                 *notes.on_selection(selection),
             ),

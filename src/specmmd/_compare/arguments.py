@@ -92,8 +92,8 @@ def _add_compare(command: Parser) -> None:
 def _add_screen(command: Parser) -> None:
     command.add_argument("files", nargs=1, type=Path, metavar="FILE", help=_FORMATS)
     add = command.add_argument_group("what to compare").add_argument
-    add("--by", metavar="COL", required=True, help="the column of groups")
-    add("--reference", metavar="GROUP", action="append", help="the control; by default the rest")
+    add("--by", metavar="COL", action="append", required=True, help="the column of groups")
+    add("--reference", metavar="GROUP", **_SEVERAL, help="the control; by default the rest")
     add("--within", metavar="COL", action="append", help="cell types: screen each separately")
     add("--groups", metavar="NAME", **_SEVERAL, help="the groups that take part")
     _add_columns(add)

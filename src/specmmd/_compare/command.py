@@ -25,18 +25,7 @@ if TYPE_CHECKING:
 _DIALECT = ("sep", "encoding", "skip_rows", "header_rows", "sheet")
 _NOTATION = ("decimal", "thousands", "date_format")
 _COLUMNS = ("by", "strata", "clusters", "ignore", "keep", "categorical", "use_rep", "layer")
-_DATA_SUFFIXES: tuple[str, ...] = (
-    ".csv",
-    ".tsv",
-    ".parquet",
-    ".npy",
-    ".json",
-    ".jsonl",
-    ".xlsx",
-    ".feather",
-    ".gz",
-)
-_DATA_SUFFIXES += (".h5ad",)
+_DATA_SUFFIXES = ".csv .tsv .parquet .npy .json .jsonl .xlsx .feather .gz .h5ad"
 _KEYWORD = re.compile(
     r"\b(by|groups|strata|clusters|ignore|keep|categorical|decimal|thousands|na_values|date_format"
     r"|n_resamples|smallest_p|reference|within|use_rep|layer)=(\[.*\](?=, or else)|(?=(\S?)))"
@@ -112,9 +101,13 @@ def _screen(options: argparse.Namespace) -> int:
     from specmmd._compare.present import screen_words
     from specmmd.screening import screen
 
+    def warn_at_once(message: Warning | str, *_: Any, **__: Any) -> None:
+        if (gate or options.fail_above_auc) and "allows no discovery" in str(message):
+            raise ValueError(f"no gate could trip, since {message}")
+        _remark([f"warning: {message}"])
+
     with warnings.catch_warnings(action="default", category=UserWarning):
-        # Said as it happens, since a design that allows no discovery is known before the work.
-        warnings.showwarning = lambda message, *_, **__: _remark([f"warning: {message}"])
+        warnings.showwarning = warn_at_once
         found = screen(
             table,
             reference=options.reference,
@@ -138,7 +131,7 @@ def _screen(options: argparse.Namespace) -> int:
         reasons.append(f"adjusted p-values within --fail-below {gate}: {count:,}")
     if (most := options.fail_above_auc) and (count := (shown.discoveries["auc_low"] > most).sum()):
         reasons.append(f"discoveries whose interval is above --fail-above-auc {most}: {count:,}")
-    _remark(notes * options.json + reasons)
+    _remark([*notes, *reasons] if options.json else reasons)
     _say(sys.stdout, f"{json.dumps(shown.records(), indent=2) if options.json else shown.text()}\n")
     return int(bool(reasons))
 
@@ -213,7 +206,7 @@ def _check_report(report: Path | None, files: list[Path]) -> None:
         return
     if report.is_dir() or not report.resolve().parent.is_dir():
         raise ValueError(f"--report {report} must be a file in a folder that exists")
-    data = report.resolve().suffix.lower() in _DATA_SUFFIXES
+    data = report.resolve().suffix.lower() in _DATA_SUFFIXES.split()
     if data or any(report.exists() and path.exists() and report.samefile(path) for path in files):
         raise ValueError(f"--report {report} names a data file; give a name that ends in .html")
     try:

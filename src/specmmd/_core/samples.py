@@ -49,6 +49,11 @@ def is_sparse(sample: Any) -> bool:
     return hasattr(sample, "tocsr")
 
 
+def is_annotated(sample: Any) -> bool:
+    """Whether it is an AnnData object. By its class, since a frame's column may have any name."""
+    return hasattr(type(sample), "obs_names")
+
+
 def as_compressed(name: str, sample: Any, layout: str) -> Any:
     """A sparse sample of finite numbers, by rows (``"csr"``) or by columns (``"csc"``).
 
@@ -129,6 +134,8 @@ def _not_finite(name: str, row: Any, column: Any) -> ValueError:
 
 
 def _size(name: str, sample: Any, least: int) -> int:
+    if is_annotated(sample):
+        raise ValueError(f"{name} is an AnnData object; pass {name}.X, or use compare")
     unusable = isinstance(sample, str | bytes | Mapping) or not isinstance(sample, Sized)
     if unusable or getattr(sample, "ndim", 1) == 0:
         raise ValueError(

@@ -127,6 +127,18 @@ def exceedances(
         yield _combine(scores, log_weights) >= least
 
 
+def exact_pvalue(
+    components: Sequence[Components],
+    weigh: Callable[[Sequence[Statistic]], Floats],
+    labelings: BinLabelings,
+) -> float:
+    """The share of these labelings, the observed one first, that reach its combined statistic."""
+    evaluator = Evaluator(components)
+    values = evaluator(labelings)
+    combined = _combine(learn_normal_scores(values)(values), np.log(weigh(evaluator.statistics)))
+    return float(np.mean(combined >= combined[0] - _TOLERANCE))
+
+
 def learn_normal_scores(null: Floats) -> Callable[[Floats], Floats]:
     """The map to nearly standard normal values, by Wilson and Hilferty's cube root.
 

@@ -10,6 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain, combinations, product
 
 import numpy as np
 
@@ -49,6 +50,16 @@ class PermutationScheme:
         for run in _runs(members[observed:], len(starts)):
             _shuffle(self.groups, starts, self.bounds, rng.random((len(run), len(starts))), run)
         return BinLabelings(self, members)
+
+    def every(self) -> "BinLabelings":
+        """Of two groups, one labeling for each of the `partitions`. The observed one is first."""
+        own = tuple(np.flatnonzero(self.groups == 0).tolist())
+        blocks = zip(self.blocks.starts.tolist(), self.layouts.tolist(), strict=True)
+        choices = [combinations(range(start, start + n + m), n) for start, (n, m) in blocks]
+        found = (tuple(chain(*parts)) for parts in product(*choices))
+        if np.array_equal(*self.layouts.T):
+            found = (members for members in found if (0 in members) == (0 in own))
+        return BinLabelings(self, np.array([own, *(x for x in found if x != own)], np.uint32))
 
     def partitions(self) -> float:
         """How many labelings differ by more than the names of the groups, counted up to 10¹⁵."""
@@ -131,6 +142,10 @@ class Resampling:
         if smallest_p is not None:
             longer.n_resamples = max(self.n_resamples, math.ceil(round(1 / smallest_p, 6)) - 1)
         return longer
+
+    def unending(self) -> "Resampling":
+        """These labelings, and more than anyone will draw."""
+        return self.reaching(2.0**-60)
 
     def chunks(self) -> Iterator[BinLabelings]:
         """About a thousand labelings at a time. The very first is the observed one."""

@@ -1,7 +1,7 @@
 """The three stages in a row, on rows and a design that have been checked."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from specmmd._pooled.family import Components
 from specmmd._pooled.features import Features, fit
 from specmmd._pooled.permutations import PermutationScheme, Resampling
 from specmmd._pooled.ranks import SHAPES
-from specmmd._pooled.stacked import Rows
+from specmmd._pooled.stacked import Rows, Subset
 
 _BINS, _FEWEST_BINS = 1024, 128
 _MOST_LANDMARKS = 2048
@@ -94,11 +94,15 @@ def prepare(
     rng: np.random.Generator,
     categories: Callable[[Bins], Floats] | None = None,
     fit: Fit = fit,
+    kept: Array | None = None,
 ) -> tuple[Binned, list[Components], Features]:
     """The first two stages.
 
-    ``categories`` gives the sums, by bin, of further indicators that are to be tested.
+    ``categories`` gives the sums, by bin, of further indicators that are to be tested. If only
+    some rows are ``kept``, the others take no part. Every cluster has to keep one.
     """
+    if kept is not None:
+        rows, design = Subset(rows, kept), replace(design, subjects=design.subjects[kept])
     count = default_landmarks(design, rows.columns) if n_landmarks is None else n_landmarks
     if checks.whole_number("n_landmarks", count, 2) > _MOST_LANDMARKS:
         raise ValueError(f"n_landmarks={count:,} is above the limit of {_MOST_LANDMARKS:,}")
@@ -109,6 +113,8 @@ def prepare(
         sums = features.sums(rows, bins)
         (column_sums,) = sums.get("columns", [np.empty((len(bins), 0, SHAPES))])
         components = features.components(sums, resampling.scheme.blocks)
+    if kept is not None:
+        bins = replace(bins, rows=kept[bins.rows])
     if categories:
         components += category_components(categories(bins), resampling.scheme.blocks)
     return Binned(bins, resampling, column_sums, count), components, features
@@ -124,6 +130,7 @@ def run(
     *,
     categories: Callable[[Bins], Floats] | None = None,
     fit: Fit = fit,
+    kept: Array | None = None,
     smallest_p: float | None = None,
 ) -> Run:
     """With ``smallest_p`` the test goes on past ``n_resamples`` while its p-value stays small.
@@ -131,7 +138,7 @@ def run(
     `Run.resampling` still has ``n_resamples`` labelings.
     """
     binned, components, features = prepare(
-        rows, design, n_resamples, n_landmarks, rng, categories, fit
+        rows, design, n_resamples, n_landmarks, rng, categories, fit, kept
     )
     with threads_only_if(binned.worth_threads):
         calibration = calibrate(components, features.weigh, binned.resampling, smallest_p)

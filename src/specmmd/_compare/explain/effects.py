@@ -4,6 +4,9 @@ The difference is a group's coefficient in a regression on group and stratum, in
 is one observation. Its standard error allows for unequal variances (HC2), which gives Welch's
 interval for two plain groups and the paired interval for pairs. It is divided by the rows' standard
 deviation about that regression, whose own error is included by the delta method.
+
+A small group often shows none of a rare value, and then seems to have no variance. So the standard
+error is never taken below the plain one, nor below that for equal variances.
 """
 
 import math
@@ -117,7 +120,7 @@ def _measures(column: Column, contrast: _Contrast) -> Iterator[_Measure]:
 
 def _clearness(candidate: tuple[Any, ...]) -> float:
     effect, error = candidate[:2]
-    return abs(effect) / error if error > 0 else -1
+    return abs(effect) / error if error > 0 else math.inf if math.isinf(effect) else -1
 
 
 def _means(values: Floats, groups: Array) -> Floats:
@@ -133,7 +136,8 @@ def _standardised(
     values: Floats, subjects: Array, groups: Array, strata: Array
 ) -> tuple[float, float, float]:
     """The effect, its standard error and degrees of freedom. Values that are not finite are left
-    out, and all three are NaN if too little remains.
+    out, and all three are NaN if too little remains. Groups that are each constant are infinitely
+    far apart, or not at all.
     """
     counts, means, within = _by_subject(values, subjects, len(groups))
     sizes, sums = np.zeros((strata.max() + 1, 2)), np.zeros((strata.max() + 1, 2))
@@ -154,7 +158,7 @@ def _standardised(
     # By group, sums over the subjects: of their influences on the difference and on the variance,
     # and of the squares and products of these.
     first, second = np.zeros(2), np.zeros(2)
-    squares, products, variance = np.zeros((2, 2)), np.zeros(2), 0.0
+    squares, products, variance, scatter = np.zeros((2, 2)), np.zeros(2), 0.0, 0.0
     for s in range(len(groups)):
         k, g = strata[s], groups[s]
         if counts[s] and mixed[k]:
@@ -164,20 +168,22 @@ def _standardised(
             on_difference = offset * residual / math.sqrt(spare) / weight
             on_variance = (within[s] + residual**2 * (size / freedom) ** 1.5) / size
             variance += within[s] / size + residual**2 / freedom
+            scatter += residual**2 / freedom
             first[g] += on_difference
             second[g] += on_variance
             squares[0, g] += on_difference**2
             squares[1, g] += on_variance**2
             products[g] += on_difference * on_variance
     if not variance > 1e-24:
-        return math.nan, math.nan, math.nan
+        return math.inf * round(difference, 9), math.nan, math.nan
     effect = difference / math.sqrt(variance)
     slope = effect / (2 * math.sqrt(variance))
     parts = squares[0] - 2 * slope * (products - first * second / in_group)
     parts += slope**2 * (squares[1] - second**2 / in_group)
     parts = np.maximum(parts, 0) / variance
     satterthwaite = parts.sum() ** 2 / (parts**2 / (in_group - 1)).sum()
-    return effect, math.sqrt(parts.sum()), min(freedom, satterthwaite)
+    error = math.sqrt(max(parts.sum(), squares[0].sum() / variance, scatter / weight / variance))
+    return effect, error, min(freedom, satterthwaite)
 
 
 @jit()

@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from specmmd._compare.cluster_sizes import evened_rows
 from specmmd._compare.tables.grouping import Grouping
 from specmmd._compare.tables.indicators import Indicators
 from specmmd._core.adjustment import holm
@@ -38,7 +39,8 @@ def compare_pairs(
             found.append((np.nan, np.nan))
             continue
         sums = indicators.at(chosen).sums
-        test = run(Subset(rows, chosen), design, count, landmarks, rng, categories=sums).calibration
+        own, kept = Subset(rows, chosen), evened_rows(design, rng)
+        test = run(own, design, count, landmarks, rng, categories=sums, kept=kept).calibration
         found.append((test.pvalue, test.statistic))
     table = pd.DataFrame(
         [(names[a], names[b], *test) for (a, b), test in zip(pairs, found, strict=True)],

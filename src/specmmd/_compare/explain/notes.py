@@ -39,10 +39,7 @@ def on_selection(selection: Selection) -> Iterator[str]:
         yield f"Pairs of columns are examined only up to {dependence.MOST_COLUMNS} columns."
 
 
-def on_rows(
-    grouping: Grouping, bins: Bins, resampling: Resampling, scored: int, highest_auc: float
-) -> Iterator[str]:
-    """``scored`` rows have a witness score."""
+def on_design(grouping: Grouping, resampling: Resampling, highest_auc: float) -> Iterator[str]:
     if complaint := resampling.too_coarse("clusters" if grouping.clustered else "rows"):
         yield f"{complaint[0].upper()}{complaint[1:]}."
     if highest_auc < 0.5:
@@ -50,7 +47,7 @@ def on_rows(
             "The AUC is below guessing. That happens when the groups share rows or are matched; "
             "if so, remove the shared rows, or name the pairs with strata=."
         )
-    groups, design = grouping.groups, grouping.design
+    design = grouping.design
     if grouping.crossed:
         yield (
             f"{grouping.crossed:,} clusters occur in more than one group, so the groups are "
@@ -60,15 +57,25 @@ def on_rows(
         kinds = [f"strata ({design.strata.max() + 1:,})"] * grouping.stratified
         kinds += [f"clusters ({len(design.groups):,}, each counting alike)"] * grouping.clustered
         yield f"The test and the interval allow for {' and '.join(kinds)}."
-    if len(bins.rows) < 0.99 * len(groups):
+    if len(grouping.sizes) > group_pairs.MOST_GROUPS:
+        yield f"Pairs of groups are tested only up to {group_pairs.MOST_GROUPS} groups."
+
+
+def on_sampling(grouping: Grouping, bins: Bins, evened: bool, scored: int) -> Iterator[str]:
+    """``scored`` rows have a witness score."""
+    groups = grouping.groups
+    if evened:
+        yield (
+            "The clusters' sizes differ by group, which would pass for a difference in the rows. "
+            f"To even them out, the test drew {len(bins.rows):,} of the {len(groups):,} at random."
+        )
+    elif len(bins.rows) < 0.99 * len(groups):
         yield (
             f"The test drew {len(bins.rows):,} of the {len(groups):,} rows at random. The rest "
             "have no counterparts in other groups, and would add next to nothing."
         )
     if scored < len(groups):
         yield f"The AUC, the typical rows and the plots rest on {scored:,} rows drawn at random."
-    if len(grouping.sizes) > group_pairs.MOST_GROUPS:
-        yield f"Pairs of groups are tested only up to {group_pairs.MOST_GROUPS} groups."
 
 
 def _caution(column: Column, grouping: Grouping) -> str:

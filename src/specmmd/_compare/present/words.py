@@ -39,9 +39,9 @@ def headline(found: ComparisonRecord) -> str:
     sentence = f"There is evidence of a difference between {groups}: p = {found.pvalue:.3g}."
     count = found._drawn
     if found.pvalue * (count + 1) < 1.5:
-        sentence += (
-            f" That is the smallest p of {count:,} resamples; more resamples could go lower."
-        )
+        continued = count > len(found.result.null_distribution)
+        remedy = "going on for longer" if continued else "more resamples"
+        sentence += f" That is the smallest p of {count:,} resamples; {remedy} could go lower."
     return sentence
 
 

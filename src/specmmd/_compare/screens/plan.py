@@ -48,7 +48,9 @@ class Plan:
             groups = [*(every[one] for one in _find(every, wanted)), *_listed(groups)]
         labels = label_rows(tables, by, groups, strata, clusters)
         self.names = _own_names(tables.annotations, by, labels)
-        self.references = _find(labels.names, wanted) if wanted else [0] * (len(self.names) == 2)
+        self.references = _find(labels.names, wanted) if wanted else []
+        if not wanted and len(self.names) == 2:
+            self.references = [0]
         compared = [group for group in range(len(self.names)) if group not in self.references]
         if not compared:
             raise ValueError("every group is a reference=, so none is left to compare")
@@ -142,5 +144,6 @@ def _blocks(
         name = getattr(within, "name", None)
         columns = {"within" if name is None else name: source.in_row_order("within", within)}
     values = {name: np.asarray(own)[firsts[numbers >= 0]] for name, own in columns.items()}
-    keys = labels.keys + keys * (source is tables)
-    return replace(labels, keys=keys), blocks, pd.DataFrame(values)
+    if source is tables:
+        labels = replace(labels, keys=labels.keys + keys)
+    return labels, blocks, pd.DataFrame(values)

@@ -20,6 +20,7 @@ from specmmd._pooled.permutations import MOST_RESAMPLES
 from specmmd._pooled.sequential import Bound
 
 FIELDS = ["group", "rows", "pvalue", "adjusted", "auc", "auc_low", "auc_high", "columns", "note"]
+_NOT_TESTED = "Not tested: "
 _LEAST_P = 1 / MOST_RESAMPLES
 
 
@@ -41,7 +42,8 @@ class Screen:
         self._tested = [pair for pair, one in prospects.items() if not np.isnan(one.floor)]
         if not self._tested:
             reason = max(prospects.values(), key=lambda one: one.rows).notes[0]
-            raise ValueError(f"no comparison can be tested. {reason.removeprefix('Not tested: ')}")
+            reason = reason.removeprefix(_NOT_TESTED).removesuffix(".")
+            raise ValueError(f"no comparison can be tested: {reason}")
         self._floors = np.array([prospects[pair].floor for pair in self._tested])
 
     def futile(self) -> str:
@@ -69,12 +71,13 @@ class Screen:
         """Permute until no more permutations could change which comparisons are discoveries.
 
         The threshold is found as if every open p-value were at its floor, so it can only fall.
-        Once they are all below it, the discoveries are those that endless permuting would give.
+        Once they are all below it, the discoveries are those that the final p-values would give.
         """
         (pvalues, final), floors = map(np.array, zip(*bounds, strict=True)), self._floors
         target = np.inf
         while True:
             hopes = np.maximum(np.where(final, pvalues, 0), floors)
+            # If nothing can be a discovery, only what the user asked for is pursued.
             threshold = self._adjustment.threshold(hopes, self._level) or 1.0
             if target <= max(threshold, _LEAST_P):
                 return np.maximum(pvalues, floors)
@@ -91,7 +94,7 @@ class Screen:
         try:
             grouping = self._plan.grouping(pair, np.random.default_rng(0))
         except ValueError as error:
-            return _Prospect(count, np.nan, [f"Not tested: {error}."])
+            return _Prospect(count, np.nan, [f"{_NOT_TESTED}{error}."])
         rows = int(grouping.groups.sum())
         notes = [f"{count - rows:,} more rows have no counterpart."] * (rows < count)
         return _Prospect(rows, max(smallest_pvalue(grouping), _LEAST_P), notes)

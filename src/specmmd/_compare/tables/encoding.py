@@ -89,9 +89,14 @@ def _scale_vectors(vectors: Array, out: Array) -> None:
     """All coordinates by one factor, which keeps the geometry. A typical row gets length 1, and
     those beyond three are drawn in.
     """
-    present = ~np.isnan(vectors[:, 0])
+    present, out[:] = ~np.isnan(vectors[:, 0]), 0
+    if not present.any():
+        return
+    # Relative to the largest value, so that single precision neither overflows nor underflows.
+    largest = max(float(np.nanmax(vectors)), -float(np.nanmin(vectors)), 1e-300)
     for place, coordinate in enumerate(vectors.T):
-        out[:, place] = np.where(present, coordinate / 2 - np.median(coordinate[present] / 2), 0)
+        values = coordinate[present].astype(float) / largest
+        out[present, place] = values - np.median(values)
     lengths = np.sqrt(np.einsum("ij,ij->i", out, out, dtype=float))
     if lengths.any():
         drawn_in = np.minimum(3 * np.arcsinh(lengths / np.median(lengths[lengths > 0]) / 3), 30)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyarrow import ArrowException
 
-from specmmd._compare.tables import limits, roles, traits
+from specmmd._compare.tables import embeddings, limits, roles, traits
 from specmmd._compare.tables.columns import Column
 from specmmd._compare.tables.frames import ROW_NAMES, Tables
 from specmmd._compare.tables.grouping import Grouping
@@ -91,7 +91,8 @@ def select(
         measured = key in kept or column.vectors is not None
         if not measured and (role := roles.role(column, whole.values, grouping.groups)):
             standing_in = _varying(_traits(column, role, grouping.groups, shuffled))
-            return _Choice(standing_in, role, change, guessed=True)
+            flaw = embeddings.why_no_embedding(tables.parts(key))
+            return _Choice(standing_in, flaw or role, change, guessed=not flaw)
         if len(column.categories) > limits.MOST_CATEGORIES:
             raise ValueError(
                 f"column {shorten(name)!r} has {len(column.categories):,} categories, above "

@@ -32,10 +32,12 @@ def open_sources(
     """Either all the tables are sparse, or none is."""
     if use_rep not in (None, "X") and layer is not None:
         raise ValueError("give use_rep= or layer=, but not both")
-    if (use_rep is not None or layer is not None) and not any(map(_is_annotated, given)):
+    if (use_rep is not None or layer is not None) and not any(map(samples.is_annotated, given)):
         raise ValueError("use_rep= and layer= are only for AnnData objects and .h5ad files")
     sources = [
-        _from_annotated(one, title, use_rep, layer) if _is_annotated(one) else _plain(one, title)
+        _from_annotated(one, title, use_rep, layer)
+        if samples.is_annotated(one)
+        else _plain(one, title)
         for one, title in zip(given, titles, strict=True)
     ]
     sparse = [one.table for one in sources if isinstance(one.table, SparseTable)]
@@ -44,11 +46,6 @@ def open_sources(
         one._replace(table=_packed(one.table, title) if large else _unpacked(one.table))
         for one, title in zip(sources, titles, strict=True)
     ]
-
-
-def _is_annotated(table: Any) -> bool:
-    """By its class, since a frame may have a column of any name."""
-    return hasattr(type(table), "obs_names")
 
 
 def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | None) -> Source:
@@ -60,16 +57,25 @@ def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | Non
         names = [f"{use_rep}[{number}]" for number in range(np.prod(matrix.shape[1:], dtype=int))]
     elif layer is not None:
         matrix = _member(data.layers, "layer", layer, title)
-    elif (matrix := getattr(data, "X", None)) is None:
+    elif (matrix := _main_matrix(data)) is None:
         raise ValueError(f"{title} has no X; name what to compare with use_rep= or layer=")
     # A backed object's sparse matrix is still on disk.
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
     index, columns = pd.Index(data.obs_names), _made_unique(names)
+    # An object's raw part has no obs.
+    obs = getattr(data, "obs", None)
     if samples.is_sparse(matrix):
-        return Source(_sparse(matrix, title, index, columns), data.obs)
+        return Source(_sparse(matrix, title, index, columns), obs)
     limits.require_within(str(title), len(index), len(columns))
     values = np.asarray(matrix).reshape(len(index), len(columns))
-    return Source(pd.DataFrame(values, index, columns, copy=False), data.obs)
+    return Source(pd.DataFrame(values, index, columns, copy=False), obs)
+
+
+def _main_matrix(data: Any) -> Any:
+    try:
+        return data.X
+    except KeyError:  # A backed file that has none.
+        return None
 
 
 def _member(members: Any, option: str, key: Any, title: Any) -> Any:

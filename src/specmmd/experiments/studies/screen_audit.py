@@ -72,6 +72,15 @@ def _own_donors(rng: Generator, count: int) -> Dataset:
     return Dataset(rows, groups[clusters], clusters=clusters)
 
 
+def _unequal_donors(rng: Generator, count: int) -> Dataset:
+    """Eight donors a group, who differ little. Those of the reference have far more cells."""
+    groups = np.arange(8 * (count + 1)) // 8
+    sizes = rng.integers(3, 7, len(groups)) * np.where(groups, 1, 8)
+    clusters = np.repeat(np.arange(len(groups)), sizes)
+    rows = rng.normal(0, 0.1, (len(groups), 3))[clusters] + rng.normal(size=(len(clusters), 3))
+    return Dataset(rows, groups[clusters], clusters=clusters)
+
+
 def _shared_donors(rng: Generator, count: int) -> Dataset:
     """Eleven donors, each with a sample of three cells in every group."""
     samples = np.repeat(np.arange(11 * (count + 1)), 3)
@@ -84,6 +93,7 @@ def _shared_donors(rng: Generator, count: int) -> Dataset:
 DESIGNS: dict[str, tuple[Callable[[Generator, int], Dataset], float]] = {
     "rows": (_rows, 1.5),
     "own donors": (_own_donors, 3.5),
+    "unequal donors": (_unequal_donors, 2),
     "shared donors": (_shared_donors, 2.5),
 }
 
@@ -140,6 +150,8 @@ EFFECTS = {
     "unequal spreads": Effect(_unequal, ((79 + 19 * 9) / 98) ** -0.5),
     "skewed": Effect(lambda rng: split(rng.exponential(size=(140, 3)), 70, 70).moved(0.5), 0.5),
     "shares": Effect(_shares, 0.2 / 0.2**0.5),
+    "rare counts": Effect(lambda rng: split(rng.poisson(0.05, (330, 3)), 300, 30), 0),
+    "log-normal": Effect(lambda rng: split(rng.lognormal(0, 1.5, (180, 3)), 150, 30), 0),
     "batches, with gaps": Effect(_gaps, 0.5),
     "pairs": Effect(lambda rng: pairs(rng).moved(0.5), 0.5),
     "16 donors": Effect(lambda rng: donors(rng, largest=12).moved(1), 1.25**-0.5),
