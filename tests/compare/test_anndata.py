@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from specmmd import compare, screen
+from specmmd import compare, pooled_test, screen
 from specmmd._compare.tables import sources
 
 from compare_support import findings, refusal
@@ -90,3 +90,13 @@ def test_without_anndata_one_line_says_how_to_install_it(run, cells, monkeypatch
     cells.write_h5ad("cells.h5ad")
     monkeypatch.setitem(sys.modules, "anndata", None)
     assert "pip install anndata" in refusal(run, "cells.h5ad", "--by", "arm")
+
+
+def test_the_raw_part_and_a_backed_view(cells, tmp_path):
+    cells.raw = cells
+    assert differing(compare(cells.raw, by=cells.obs["arm"], rng=0)) == ["IL2"]
+    cells.write_h5ad(tmp_path / "cells.h5ad")
+    backed = anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")
+    assert differing(compare(backed[backed.obs["type"] == "T"], by="arm", rng=0)) == ["IL2"]
+    with pytest.raises(ValueError, match=r"pass x\.X, or use compare"):
+        pooled_test(cells, cells)

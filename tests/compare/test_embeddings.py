@@ -73,3 +73,21 @@ def test_missing_vectors_take_part(nothing):
 def test_other_collections_are_not_embeddings(cells):
     table = pd.DataFrame({"tags": cells * 10})
     assert [column.kind for column in selected(table, table).columns] == ["category"]
+
+
+@pytest.mark.parametrize(
+    "form", [lambda x: x[None], lambda x: str(list(x)), lambda x: x.astype(float) + 1.7e9]
+)
+def test_other_forms_of_a_vector(form):
+    table = documents().assign(vector=lambda table: table["vector"].map(form))
+    assert selected(table, table).columns[1].vectors.std(axis=0).min() > 0.5
+
+
+def test_vectors_that_are_no_embedding_are_set_aside_with_the_true_reason():
+    abridged, ragged = documents(width=1536), documents()
+    abridged["vector"] = abridged["vector"].map(str)
+    ragged.at[4, "vector"] = np.zeros(8)
+    for table, reason in [(abridged, "cut short"), (ragged, "row 5 has 8 numbers, not 24")]:
+        selection = selected(table[:40], table[40:])
+        assert reason in " ".join([*selection.set_aside.values(), *selection.schema_changes])
+        assert not selection.guessed

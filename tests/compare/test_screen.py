@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control
 
-from specmmd import screen
+from specmmd import compare, screen
 from specmmd._compare.screens import one
 from specmmd._core import progress
 from specmmd._core.adjustment import holm
@@ -222,3 +222,38 @@ def test_the_command_warns_of_a_futile_design(run):
     donors(3).to_csv("few.csv", index=False)
     status, _, err = run("few.csv", "--by", "g", "--clusters", "donor", command="screen")
     assert (status, err[:50]) == (0, "specmmd: warning: this design allows no discovery:")
+
+
+def test_a_gate_that_could_never_trip_is_an_error(run):
+    donors(3).to_csv("few.csv", index=False)
+    options = "--by", "g", "--clusters", "donor", "--fail-below", "0.05"
+    status, _, err = run("few.csv", *options, command="screen")
+    assert (status, "no gate could trip" in err) == (2, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_few_donors_give_their_exact_p_value(seed):
+    apart = donors(5, shift=20)
+    assert screen(apart, by="g", clusters="donor", rng=seed).loc[0, "pvalue"] == 1 / 126
+    paired = donors(7, shift=20).assign(donor=lambda table: table["donor"] % 7)
+    assert screen(paired, by="g", clusters="donor", rng=seed).loc[0, "pvalue"] == 1 / 64
+
+
+def test_donors_that_are_larger_in_one_group_are_no_difference():
+    donor = np.repeat(np.arange(12 * 20), np.tile(np.repeat([50, 4], 6), 20))
+    rows = np.random.default_rng(0).normal(size=(len(donor), 5))
+    found = screen(rows, by=donor // 6 % 2, within=donor // 12, clusters=donor, rng=0)
+    assert (found["pvalue"] <= 0.05).sum() <= binomial_range(20, 0.05, risk=0.01)[1]
+    first = donor < 12
+    notes = compare(rows[first], by=donor[first] // 6, clusters=donor[first], rng=0).notes
+    assert any("the test drew 48 of the 324" in note for note in notes)
+
+
+def test_each_value_of_within_has_its_own_scale():
+    table = pd.DataFrame({"shop": np.repeat(list("ABCDE"), 40), "g": [0, 1] * 100, "tax": np.nan})
+    table["price"] = np.random.default_rng(0).lognormal(0, 0.3, 200)
+    table.loc[:39, "price"] *= 1e6 * (1 + 2 * table["g"][:40])
+    table.loc[160:, "tax"] = table["price"] / 5
+    found = screen(table, by="g", within="shop", rng=0)
+    assert found.loc[0, ["shop", "columns"]].tolist() == ["A", ["price"]]
+    assert found.loc[0, "adjusted"] <= 0.05

@@ -81,15 +81,19 @@ def test_numbers_that_yaml_reads_as_text():
 def test_paper_preset_is_full_size_and_alone_gives_verdicts():
     paper = plan(preset="paper")
     paper.require_notebooks(ROOT / "notebooks")
-    for name, least in [
-        ("figure-1a", 500),
-        ("figure-1b", 500),
-        ("level-audit", 1000),
-        ("scripts-mnist", 200),
-    ]:
-        assert all(count >= least for cell in paper.cells[name] for count in cell.wanted.values())
+    # These have sweeps or costly baselines with fewer repetitions, as their notebooks say.
+    partly = {"figure-2a": 100, "figure-4": 100, "as-published": 100, "pooled-faults": 100}
+    partly |= {"scripts-uniform-2d": 100, "unknown-settings": 100, "published-benchmarks": 20}
+    partly |= {"sample-size": 40, "split-size-scripts": 40}
+    floors = partly | {"level-audit": 2000}
+    for name, cells in paper.cells.items():
+        least = floors.get(name, 500 if name.startswith("figure") else 200)
+        problems = [cell for cell in cells if isinstance(cell.subject, Problem)]
+        assert all(count >= least for cell in problems for count in cell.wanted.values()), name
     nulls = [cell for cell in paper.cells["pooled-level"] if not cell.subject.ignore_design]
-    assert min(count for cell in nulls for count in cell.wanted.values()) >= 500
+    assert min(count for cell in nulls for count in cell.wanted.values()) >= 2000
+    powers = [pair for cell in paper.cells["pooled-power"] for pair in cell.wanted.items()]
+    assert min(count for method, count in powers if "as_published" not in method.key) >= 1000
     for overrides, full_size in [
         ({"preset": "paper"}, True),
         ({"preset": "paper", "large_share": 0.4}, True),

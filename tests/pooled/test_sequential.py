@@ -7,6 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from specmmd._pooled.bins import deal
+from specmmd._pooled.design import Design
+from specmmd._pooled.permutations import PermutationScheme
 from specmmd._pooled.sequential import permute_until
 
 import naive
@@ -48,3 +51,19 @@ def test_a_clear_difference_needs_about_two_draws_over_the_target():
     chunks = (np.zeros(100, bool) for _ in drawn)
     assert permute_until(chunks, 999, 1e-4) == (pytest.approx(1e-4, rel=1e-3), False)
     assert 100 * next(drawn) < 2.2 / 1e-4
+
+
+@pytest.mark.parametrize(
+    ("sizes", "strata"),
+    [([3, 3], None), ([2, 5], None), ([4, 4], [0, 1, 2, 3] * 2), ([3, 4], [0, 0, 1, 0, 1, 1, 1])],
+)
+def test_every_labeling_is_one_that_random_draws_reach(sizes, strata):
+    rng = np.random.default_rng(0)
+    scheme = PermutationScheme(deal(Design.of(sizes, strata), 100, rng))
+
+    def partitions(labelings):
+        bins = frozenset(range(sum(sizes)))
+        return [frozenset([frozenset(x), bins - set(x)]) for x in labelings.members.tolist()]
+
+    every, drawn = partitions(scheme.every()), partitions(scheme.draw(999, rng, observed=True))
+    assert (every[0], set(every), len(every)) == (drawn[0], set(drawn), scheme.partitions())

@@ -73,7 +73,9 @@ def _vectors(
     name: Any, parts: list[pd.Series], vectors: list[Array | None], titles: list[Any]
 ) -> Interpretation:
     held = {
-        title: "other values" if one is None else f"vectors of {one.shape[1]:,} numbers"
+        title: embeddings.why_no_embedding([part]) or "other values"
+        if one is None
+        else f"vectors of {one.shape[1]:,} numbers"
         for title, part, one in zip(titles, parts, vectors, strict=True)
         if part.notna().any()
     }
