@@ -121,7 +121,8 @@ class Comparer:
         with_trees = with_trees and len(self._columns) <= _MOST_COLUMNS_FOR_TREES
         witness = Witness(block.rows, self._columns if with_trees else [], folds)
         auc, interval = folds.auc(witness.scores)
-        return auc, *interval
+        # Rounded, so that complete separations tie.
+        return round(auc, 12), *interval
 
     def _notes(self, grouping: Grouping, clear: list[Column]) -> Iterator[str]:
         # Several groups on one side are unlike each other, which would pass for dependence.
