@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from specmmd._compare.explain.folds import turns
 from specmmd._core.types import Array
 from specmmd._pooled.design import Design
 
@@ -37,8 +38,7 @@ def evened_rows(design: Design, rng: np.random.Generator) -> Array | None:
             wanted[own] = np.min(matches, axis=0)
     rows = rng.permutation(len(design.subjects))
     owners = design.subjects[rows]
-    turns = pd.Series(owners).groupby(owners).cumcount().to_numpy()
-    return np.sort(rows[turns < wanted[owners]])
+    return np.sort(rows[turns(owners) < wanted[owners]])
 
 
 def _differ(logarithms: Array, design: Design) -> bool:

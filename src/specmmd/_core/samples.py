@@ -46,7 +46,7 @@ def sizes_of(samples: Mapping[str, Any], least: int) -> list[int]:
 
 def is_sparse(sample: Any) -> bool:
     """Whether it is one of SciPy's sparse matrices, which this tells without loading SciPy."""
-    return hasattr(sample, "tocsr")
+    return hasattr(type(sample), "tocsr")
 
 
 def is_annotated(sample: Any) -> bool:

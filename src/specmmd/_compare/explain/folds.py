@@ -46,7 +46,7 @@ class Folds:
         rows = rng.permutation(len(groups))
         # A very large cluster gives only some of its rows, or the fit would be all its own.
         most = 2 * np.median(np.bincount(design.subjects))
-        rows = rows[_turns(design.subjects[rows]) < most]
+        rows = rows[turns(design.subjects[rows]) < most]
         if by_stratum:
             units = rng.permutation(len(smallest))[strata]
             folds = units % _FOLDS
@@ -56,9 +56,7 @@ class Folds:
             units = design.subjects
             folds = by_cell.cumcount().sort_index().to_numpy()[units] % np.clip(typical, 2, _FOLDS)
             # The groups take turns, so that a small one keeps all of its rows.
-            rows = rng.permutation(
-                rows[np.argsort(_turns(groups[rows]), kind="stable")[:most_rows]]
-            )
+            rows = rng.permutation(rows[np.argsort(turns(groups[rows]), kind="stable")[:most_rows]])
         weights = 1 / np.bincount(design.subjects[rows])[design.subjects[rows]]
         return cls(rows, groups[rows], strata[rows], folds[rows], units[rows], weights, by_stratum)
 
@@ -110,6 +108,6 @@ class Folds:
         return auc, (1 if self.by_stratum else 2) * weights * (placements - auc)
 
 
-def _turns(labels: Array) -> Array:
+def turns(labels: Array) -> Array:
     """How many earlier rows have the same label."""
     return pd.Series(labels).groupby(labels).cumcount().to_numpy()

@@ -105,7 +105,7 @@ def _plain(table: Any, title: Any) -> Source:
     if isinstance(table, str | PurePath):
         reader = "anndata.read_h5ad" if str(table).endswith(".h5ad") else "pandas.read_csv"
         raise ValueError(f"{title} is a file's name; read it first, as with {reader}")
-    if not isinstance(table, pd.DataFrame) and samples.is_sparse(table):
+    if samples.is_sparse(table):
         return Source(_sparse(table, title))
     if len(shape := getattr(table, "shape", ())) == 2:
         limits.require_within(str(title), *shape)
