@@ -2,7 +2,7 @@ experiments:
   identities:
     title: Identities, assumptions and thresholds
     notebook: identities
-    repetitions: 50
+    repetitions: 100
     measurements:
       - {name: identities, regularizer: [tikhonov, showalter, cutoff]}
       - {name: distances}

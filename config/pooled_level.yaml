@@ -9,3 +9,6 @@ experiments:
       # Fewer landmarks are quicker, and mean fewer and fuller bins.
       - {name: pooled-audit, case: [5-against-5000, binned-batches, binned-pairs], landmarks: 32}
       - {name: pooled-audit, case: [batches, donors, donors-in-batches], ignore_design: true, landmarks: 32, repetitions: 200}
+      # This null had the largest rate of the 19, 0.066. A second run on other random streams judges
+      # it, and 4,000 repetitions put that rate five standard errors from 0.05.
+      - {name: pooled-audit, case: heavy-ties, replication: true, repetitions: 4000}

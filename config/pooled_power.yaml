@@ -48,3 +48,11 @@ experiments:
       - {name: mmdfuse}
       - {name: energy}
       - {name: boosted-trees}
+      # The first 200 repetitions left these two problems within reach of the bound of -0.10. A paired
+      # difference has a standard deviation of 0.43 there, so 1,000 give it to 0.027.
+      - {name: pooled, resamples: 199, repetitions: 1000, where: {case: ripple-1d}}
+      - {name: mmdagg, repetitions: 1000, where: {case: ripple-1d}}
+      - {name: mmdfuse, repetitions: 1000, where: {case: ripple-1d}}
+      - {name: pooled, resamples: 199, repetitions: 1000, where: {table: digits}}
+      - {name: mmdagg, repetitions: 1000, where: {table: digits}}
+      - {name: mmdfuse, repetitions: 1000, where: {table: digits}}

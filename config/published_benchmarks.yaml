@@ -2,7 +2,7 @@ experiments:
   published-benchmarks:
     title: 'Our extension: the pooled test on other papers'' problems'
     notebook: published_benchmarks
-    repetitions: 50
+    repetitions: 100
     problems:
       - {name: benchmark, size: 100, case: [ar1-500d, equicorrelated-500d, spiked-1500d, spheres-50d, spheres-250d, thin-cube-1000d, sparse-mean-500d, sparse-laplace-500d]}
       - {name: scaled-uniform, dimension: 1, perturbations: 2, size: 500, height: 0.3}
@@ -26,5 +26,5 @@ experiments:
       - {name: mmdagg, where: {size: [100, 180, 400, 500]}}
       - {name: mmdfuse, where: {size: [100, 180, 400, 500]}}
       - {name: energy, where: {size: [100, 180, 400, 500]}}
-      # Its time is cubic in the rows, for every permutation.
+      # Its time is cubic in the rows, for every permutation. It is shown, and no verdict rests on it.
       - {name: klr, resamples: 39, repetitions: 20, where: {case: [ar1-500d, equicorrelated-500d]}}

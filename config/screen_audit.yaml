@@ -9,3 +9,8 @@ experiments:
       - {name: screen-p-audit, repetitions: 160}
       - name: effect-audit
         case: [plain, large, unequal spreads, skewed, shares, rare counts, log-normal, 'batches, with gaps', pairs, 16 donors, 8 donors, shared donors, five categories, four groups]
+      # The controls. They lie far outside their ranges, so small ones will do.
+      - {name: small-p-audit, case: donors, ignore_design: true, repetitions: 100}
+      - {name: screen-p-audit, comparisons: 2, duplicated: true, repetitions: 100}
+      - {name: screen-audit, design: shared donors, groups: 10, different: 1, unadjusted: true, repetitions: 100}
+      - {name: effect-audit, case: 16 donors, ignore_design: true, repetitions: 100}

@@ -5,3 +5,5 @@ experiments:
     repetitions: 1000
     measurements:
       - {name: strings, repeat: [0, 0.025, 0.05, 0.075, 0.1]}
+      # The control.
+      - {name: strings, repeat: 0, copies: 2, repetitions: 100}

@@ -11,10 +11,13 @@ from specmmd.experiments.units import ALPHA
 _RESAMPLES = 199
 
 
-def both_tests(x: Any, y: Any, kernel: Kernel, rng: np.random.Generator) -> dict[str, float]:
-    """Whether the regularized test and MMD reject, with one kernel for both."""
+def both_tests(
+    x: Any, y: Any, kernel: Kernel, rng: np.random.Generator, **own: Any
+) -> dict[str, float]:
+    """Whether each test rejects, with one kernel for both. ``own`` goes to `spectral_test`."""
     options: dict[str, Any] = {"kernel": kernel, "n_resamples": _RESAMPLES, "rng": rng}
+    regularized = spectral_test(x, y, split_size=len(x) // 4, **options, **own)
     return {
-        "regularized": spectral_test(x, y, split_size=len(x) // 4, **options).pvalue <= ALPHA,
+        "regularized": regularized.pvalue <= ALPHA,
         "MMD": mmd_test(x, y, **options).pvalue <= ALPHA,
     }

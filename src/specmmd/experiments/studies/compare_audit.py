@@ -91,6 +91,16 @@ def _interaction(rng: Generator) -> Dataset:
     return split(rows, 200, 200)
 
 
+def _copies(rng: Generator) -> Dataset:
+    return split(rng.normal(size=(28, 3)).repeat(5, 0), 70, 70)
+
+
+def _unlabelled_sentinel(rng: Generator) -> Dataset:
+    """The sentinel's rows fall into either group at random."""
+    data = _replaced(rng, rng.normal(size=300), -999)
+    return data._replace(rows=rng.permutation(data.rows))
+
+
 def _series(rng: Generator) -> Dataset:
     """Two stretches of one autoregressive series with the coefficient 0.98."""
     series = list(accumulate(rng.normal(size=440), lambda last, step: 0.98 * last + step))
@@ -128,11 +138,13 @@ CASES = {
     ),
     "interaction": Case(_interaction, auc=None, interacting=(0, 1, 2)),
     # These break the test's assumption, and all that is asked is a note that says so.
-    "broken-copies": Case(
-        lambda rng: split(rng.normal(size=(28, 3)).repeat(5, 0), 70, 70), auc=None
-    ),
+    "broken-copies": Case(_copies, auc=None),
     "broken-series": Case(_series, auc=None),
     "broken-strata": Case(_donors_as_strata, auc=None),
+    # In these a claim about the explanations is false, so its checks must fail.
+    "control-donors-ignored": Case(lambda rng: donors(rng).undeclared()),
+    "control-shifted-copies": Case(lambda rng: _copies(rng).moved([2, 0, 0]), (0,), auc=None),
+    "control-shared-sentinel": Case(_unlabelled_sentinel, auc=None, changed=(0,)),
 }
 
 
@@ -181,3 +193,15 @@ class Explanation(Measurement):
         if case.dependent:
             values["the right pair"] = case.dependent in said
         return values
+
+
+class SparseShift(Measurement):
+    """One shifted column among 100, for the pooled test without the costly explanation."""
+
+    name = "sparse-shift"
+
+    shift: float
+    resamples: PositiveInt = 199
+
+    def measure(self, rng: Generator) -> dict[str, float]:
+        return {"rejected": _normal(rng, 100, self.shift).pvalue(rng, self.resamples) <= ALPHA}

@@ -25,6 +25,7 @@ LAMBDAS = tuple(10.0**power for power in range(0, -9, -1))
 _CIRCLE = Circle.polynomial(2, 32)
 _FREQUENCY = 4
 _REGULARIZATION = _CIRCLE.eigenvalue(_FREQUENCY)
+_NUMERICAL_FACTORS = {1: 2 * math.sqrt(6 / ALPHA), 4: 12 * math.sqrt(2 / ALPHA)}
 
 
 def _random_pair(rng: np.random.Generator, points: int = 12) -> operators.Pair:
@@ -35,10 +36,20 @@ def _random_pair(rng: np.random.Generator, points: int = 12) -> operators.Pair:
 
 
 class Identities(Measurement):
-    """Theorem 3, the limit of η_λ and (A1)–(A4) for one regularizer, on a random problem."""
+    """Theorem 3, the limit of η_λ and (A1)–(A4) for one regularizer, on a random problem.
+
+    The controls are a Σ̂ that divides by s in place of s − 1, and a kernel that is not
+    characteristic.
+    """
 
     name = "identities"
-    labels: ClassVar = {"formula_error": "error of Theorem 3", "share": "share of 4ρ² at λ = {at}"}
+    version = 2
+    labels: ClassVar = {
+        "formula_error": "error of Theorem 3",
+        "misscaled_error": "error with the covariance divided by s",
+        "share": "share of 4ρ² at λ = {at}",
+        "low_rank_share": "share of 4ρ² with a kernel of rank 2",
+    }
     regularizer: RegularizerName
 
     def measure(self, rng: np.random.Generator) -> dict[str, float]:
@@ -51,19 +62,19 @@ class Identities(Measurement):
         (found,) = spectral_statistic(
             x, y, z, kernel=_CIRCLE.kernel, regularizer=regularizer, lambdas=[regularization]
         )
-        explicit = operators.statistic(
-            _CIRCLE.features(x),
-            _CIRCLE.features(y),
-            _CIRCLE.features(z),
-            regularizer,
-            regularization,
-        )
-        values = {self.quantity("formula_error"): abs(found - explicit) / (1 + abs(explicit))}
+        values = {}
+        for symbol, scale in [("formula_error", 1), ("misscaled_error", (1 - 1 / len(z)) ** 0.5)]:
+            features = _CIRCLE.features(x), _CIRCLE.features(y), scale * _CIRCLE.features(z)
+            explicit = operators.statistic(*features, regularizer, regularization)
+            values[self.quantity(symbol)] = abs(found - explicit) / (1 + abs(explicit))
         pair = _random_pair(rng)
         limit = 4 * float(operators.separation(pair.p, pair.q))
         for small in LAMBDAS:
             share = pair.discrepancy(regularizer, small) / limit
             values[self.quantity("share", at=f"{small:g}")] = share
+        low_rank = pair._replace(features=pair.features[:, :2])
+        share = low_rank.discrepancy(regularizer, LAMBDAS[-1]) / limit
+        values[self.quantity("low_rank_share")] = share
         return values | assumptions.constants(regularizer, regularization)
 
 
@@ -155,11 +166,16 @@ class Blindness(Measurement):
 
 
 class Thresholds(Measurement):
-    """The test of Theorem 1 or 4, beside the same statistic at its simulated 95% quantile."""
+    """The test of Theorem 1 or 4, beside the same statistic at its simulated 95% quantile.
+
+    The control is the same threshold without its numerical factor, which is too low.
+    """
 
     name = "thresholds"
+    version = 2
     labels: ClassVar = {
         "false_rate": "type-I error",
+        "bare_false_rate": "type-I error without the numerical factor",
         "log_threshold_ratio": "log10 threshold over quantile",
         "log_size_ratio": "log10 size over calibrated",
         "split_size": "rows set aside",
@@ -176,9 +192,12 @@ class Thresholds(Measurement):
         # Under the null, ν times the statistic has all but reached its limit at this size.
         calibrated = proved._replace(threshold=lambda size: quantile * self.size / size)
         sizes = [required_size(test.rejects, rng) for test in (proved, calibrated)]
+        threshold = null.threshold(self.size)
+        bare = threshold / _NUMERICAL_FACTORS[self.theorem]
         values = {
-            self.quantity("false_rate"): float(np.mean(statistics >= null.threshold(self.size))),
-            self.quantity("log_threshold_ratio"): math.log10(null.threshold(self.size) / quantile),
+            self.quantity("false_rate"): float(np.mean(statistics >= threshold)),
+            self.quantity("bare_false_rate"): float(np.mean(statistics >= bare)),
+            self.quantity("log_threshold_ratio"): math.log10(threshold / quantile),
             self.quantity("log_size_ratio"): math.log10(sizes[0] / sizes[1]),
         }
         if self.theorem == 4:

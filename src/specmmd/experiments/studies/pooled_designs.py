@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated
 
+import numpy as np
 from numpy.random import Generator
 from pydantic import PositiveInt
 
@@ -16,6 +17,13 @@ from specmmd.experiments.measurements.designs import (
 )
 from specmmd.experiments.units import ALPHA, Measurement, among
 
+
+def _false_pairs(rng: Generator) -> Dataset:
+    """Each row is paired with that of another subject, so that pairing has nothing to offer."""
+    first, second = pairs(rng), pairs(rng)
+    return first._replace(rows=np.where(first.groups[:, None], second.rows, first.rows))
+
+
 EFFECTS: dict[str, Callable[[Generator], Dataset]] = {
     "along": lambda rng: batches(rng).moved([0.6, 0, 0]),
     "across": lambda rng: batches(rng).moved([0, 0.6, 0]),
@@ -24,6 +32,8 @@ EFFECTS: dict[str, Callable[[Generator], Dataset]] = {
     "donors": lambda rng: donors(rng).moved([2.5, 0, 0]),
     "donors-in-batches": lambda rng: donors_in_batches(rng).moved([0, 2.5, 0]),
     "five-groups": lambda rng: split(rng.normal(size=(100, 3)), *[20] * 5).moved([1.2, 0, 0]),
+    "no-effect": batches,
+    "false-pairs": lambda rng: _false_pairs(rng).moved([1, 0, 0]),
 }
 
 
@@ -38,5 +48,7 @@ class DesignPower(Measurement):
 
     def measure(self, rng: Generator) -> dict[str, float]:
         data = EFFECTS[self.case](rng)
-        ways = {"declared": data} | ({"ignored": data.undeclared()} if self.case == "pairs" else {})
+        ways = {"declared": data}
+        if self.case in ("pairs", "false-pairs"):
+            ways["ignored"] = data.undeclared()
         return {way: one.pvalue(rng, self.resamples) <= ALPHA for way, one in ways.items()}

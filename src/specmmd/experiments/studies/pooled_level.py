@@ -57,7 +57,10 @@ NULLS: dict[str, Callable[[Generator], Dataset]] = {
 
 
 class Audit(Measurement):
-    """The pooled test on a true null, with the design declared or, wrongly, ignored."""
+    """The pooled test on a true null, with the design declared or, wrongly, ignored.
+
+    ``replication`` changes the random streams and nothing else, for an independent second run.
+    """
 
     name = "pooled-audit"
     version = 2
@@ -67,6 +70,7 @@ class Audit(Measurement):
     ignore_design: bool = False
     resamples: PositiveInt = 99
     landmarks: PositiveInt | None = None
+    replication: bool = False
 
     def measure(self, rng: Generator) -> dict[str, float]:
         data = NULLS[self.case](rng)

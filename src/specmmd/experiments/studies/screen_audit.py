@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt, PositiveInt
 import specmmd
 from specmmd._core.types import Array
 from specmmd.experiments.measurements.designs import Dataset, batches, donors, pairs, split
-from specmmd.experiments.units import ALPHA, Measurement, among
+from specmmd.experiments.units import ALPHA, Flag, Measurement, among
 
 LEVELS = (0.05, 0.01, 0.001)
 _SMALLEST_P = 1e-4
@@ -29,9 +29,11 @@ class SmallPvalues(Measurement):
     labels: ClassVar = {"rejected": "rejected at {at}"}
 
     case: Annotated[str, among("case", NULLS)]
+    ignore_design: Flag = None
 
     def measure(self, rng: Generator) -> dict[str, float]:
-        rows, groups, _, clusters = NULLS[self.case](rng)
+        data = NULLS[self.case](rng)
+        rows, groups, _, clusters = data.undeclared() if self.ignore_design else data
         x, y = rows[groups == 0], rows[groups == 1]
         found = specmmd.pooled_test(
             x, y, clusters=clusters, n_resamples=19, smallest_p=_SMALLEST_P, rng=rng
@@ -40,17 +42,22 @@ class SmallPvalues(Measurement):
 
 
 class ScreenPvalues(Measurement):
-    """A screen of independent true nulls, and the share of its p-values below each level."""
+    """A screen of independent true nulls, and the share of its p-values below each level.
+
+    With ``duplicated`` every row is listed twice, so the rows are not independent.
+    """
 
     name = "screen-p-audit"
     labels: ClassVar = {"rejected": "rejected at {at}"}
 
     comparisons: PositiveInt = 50
+    duplicated: Flag = None
 
     def measure(self, rng: Generator) -> dict[str, float]:
         places = np.arange(30 * self.comparisons)
+        values = rng.normal(size=len(places))
         pvalues = specmmd.screen(
-            rng.normal(size=len(places)),
+            values[::2].repeat(2) if self.duplicated else values,
             by=places % 30 < 12,
             within=places // 30,
             n_resamples=99,
@@ -99,20 +106,25 @@ DESIGNS: dict[str, tuple[Callable[[Generator, int], Dataset], float]] = {
 
 
 class FalseDiscoveries(Measurement):
-    """A screen against one shared reference, in which the first groups differ."""
+    """A screen against one shared reference, in which the first groups differ.
+
+    With ``unadjusted`` the discoveries are read off the raw p-values, which is a mistake.
+    """
 
     name = "screen-audit"
 
     design: Annotated[str, among("design", DESIGNS)]
     groups: PositiveInt = 20
     different: NonNegativeInt = 2
+    unadjusted: Flag = None
 
     def measure(self, rng: Generator) -> dict[str, float]:
         draw, shift = DESIGNS[self.design]
         rows, groups, _, clusters = draw(rng, self.groups)
         rows[:, 0] += shift * ((groups > 0) & (groups <= self.different))
         found = specmmd.screen(rows, by=groups, reference=0, clusters=clusters, rng=rng)
-        true = found.loc[found["adjusted"] <= ALPHA, "group"] <= self.different
+        pvalues = found["pvalue" if self.unadjusted else "adjusted"]
+        true = found.loc[pvalues <= ALPHA, "group"] <= self.different
         values = {"false discovery proportion": (~true).sum() / max(len(true), 1)}
         return values | ({"power": true.sum() / self.different} if self.different else {})
 
@@ -168,10 +180,12 @@ class Coverage(Measurement):
     name = "effect-audit"
 
     case: Annotated[str, among("case", EFFECTS)]
+    ignore_design: Flag = None
 
     def measure(self, rng: Generator) -> dict[str, float]:
         draw, truth = EFFECTS[self.case]
-        rows, groups, strata, clusters = draw(rng)
+        data = draw(rng)
+        rows, groups, strata, clusters = data.undeclared() if self.ignore_design else data
         found = specmmd.compare(
             rows, by=groups, strata=strata, clusters=clusters, n_resamples=19, rng=rng
         ).columns

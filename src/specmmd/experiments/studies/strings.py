@@ -9,12 +9,17 @@ from specmmd.theory import strings
 
 
 class Strings(Measurement):
-    """Whether each test finds that the second sample's letters tend to repeat."""
+    """Whether each test finds that the second sample's letters tend to repeat.
+
+    With ``copies`` above 1 each string is listed that often, so the rows are not independent.
+    """
 
     name = "strings"
     repeat: float = Field(ge=0, le=1)
     size: PositiveInt = 200
+    copies: PositiveInt = 1
 
     def measure(self, rng: np.random.Generator) -> dict[str, float]:
-        x, y = (strings.draw_strings(self.size, repeat, rng) for repeat in (0, self.repeat))
-        return both_tests(x, y, strings.word_kernel, rng)
+        count = self.size // self.copies
+        x, y = (strings.draw_strings(count, repeat, rng) for repeat in (0, self.repeat))
+        return both_tests(x * self.copies, y * self.copies, strings.word_kernel, rng)
