@@ -60,6 +60,7 @@ def mmd_test(
 
     Examples
     --------
+    >>> from specmmd import mmd_test
     >>> mmd_test(range(30), range(20, 50), rng=0).pvalue
     0.001
     """
@@ -120,6 +121,7 @@ def mmdagg_test(
 
     Examples
     --------
+    >>> from specmmd import mmdagg_test
     >>> mmdagg_test(range(30), range(20, 50), rng=0).pvalue < 0.05
     True
     """
@@ -196,6 +198,7 @@ def mmdfuse_test(
 
     Examples
     --------
+    >>> from specmmd import mmdfuse_test
     >>> mmdfuse_test(range(30), range(20, 50), rng=0).pvalue
     0.001
     """
@@ -258,6 +261,7 @@ def energy_test(
 
     Examples
     --------
+    >>> from specmmd import energy_test
     >>> energy_test(range(30), range(20, 50), rng=0).pvalue
     0.001
     """
@@ -316,6 +320,7 @@ def ks_test(
 
     Examples
     --------
+    >>> from specmmd import ks_test
     >>> ks_test([1, 2, 3, 4, 5, 6], [4, 5, 6, 7, 8, 9], rng=0).statistic
     0.5
     """

@@ -67,6 +67,7 @@ class Comparison(ComparisonRecord):
 
     Examples
     --------
+    >>> from specmmd import compare
     >>> found = compare({"age": range(0, 90, 3)}, {"age": range(60, 120, 2)}, rng=0)
     >>> found.sizes, found.columns.loc["age", "detail"]
     ({'a': 30, 'b': 30}, 'median: 43.5 (a) vs 89 (b)')
@@ -182,6 +183,7 @@ def compare(
 
     Examples
     --------
+    >>> from specmmd import compare
     >>> import numpy as np
     >>> import pandas as pd
     >>> rng = np.random.default_rng(0)

@@ -18,6 +18,7 @@ class Gaussian(RadialKernel):
 
     Examples
     --------
+    >>> from specmmd import Gaussian
     >>> Gaussian(0.5)([0.0], [0.0, 1.0]).round(4)
     array([[1.    , 0.3679]])
     """
@@ -36,6 +37,7 @@ class Laplace(RadialKernel):
 
     Examples
     --------
+    >>> from specmmd import Laplace
     >>> Laplace(2.0)([[0, 0]], [[1, 1]]).round(4)
     array([[0.3679]])
     """
@@ -53,6 +55,7 @@ class Mixture:
 
     Examples
     --------
+    >>> from specmmd import Gaussian, Laplace, Mixture
     >>> Mixture([Gaussian(0.5), Laplace(2.0)], weights=[0.75, 0.25])([0.0], [1.0]).round(4)
     array([[0.4275]])
     """
@@ -82,6 +85,8 @@ class Precomputed:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd import Precomputed
     >>> import specmmd
     >>> points = np.arange(40.0)
     >>> kernel = Precomputed(np.exp(-np.abs(points[:, None] - points) / 10))

@@ -97,6 +97,7 @@ def pooled_test(
 
     Examples
     --------
+    >>> from specmmd import pooled_test
     >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> before = rng.normal(size=(40, 3))

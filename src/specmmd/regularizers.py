@@ -16,6 +16,8 @@ def tikhonov(eigenvalues: Floats, level: float) -> Floats:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.regularizers import tikhonov
     >>> tikhonov(np.array([0.0, 0.5]), 0.5)
     array([2., 1.])
     """
@@ -27,6 +29,8 @@ def showalter(eigenvalues: Floats, level: float) -> Floats:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.regularizers import showalter
     >>> showalter(np.array([0.0, 0.5]), 0.5).round(3)
     array([2.   , 1.264])
     """
@@ -39,6 +43,8 @@ def cutoff(eigenvalues: Floats, level: float) -> Floats:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.regularizers import cutoff
     >>> cutoff(np.array([0.0, 0.25, 0.5]), 0.5)
     array([0., 0., 2.])
     """

@@ -107,6 +107,7 @@ def screen(
 
     Examples
     --------
+    >>> from specmmd import screen
     >>> import numpy as np
     >>> import pandas as pd
     >>> rng = np.random.default_rng(0)

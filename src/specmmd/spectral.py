@@ -90,6 +90,7 @@ def spectral_test(
 
     Examples
     --------
+    >>> from specmmd import spectral_test
     >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> x, y = rng.normal(size=(200, 3)), rng.normal(scale=1.5, size=(150, 3))
@@ -166,6 +167,7 @@ def spectral_statistic(
 
     Examples
     --------
+    >>> from specmmd import spectral_statistic
     >>> from specmmd import Gaussian
     >>> x, y, z = [0.0, 0.1, 0.3], [1.0, 1.2, 1.3], [0.2, 1.1, 0.0, 1.4]
     >>> spectral_statistic(x, y, z, kernel=Gaussian(1.0), lambdas=[0.01, 1.0]).round(3)

@@ -23,6 +23,7 @@ class RadialKernel(ABC):
 
     Examples
     --------
+    >>> from specmmd import RadialKernel
     >>> class InverseQuadratic(RadialKernel):
     ...     metric = "sqeuclidean"
     ...     def profile(self, distances):

@@ -90,6 +90,7 @@ class Problem(Unit):
 
     Examples
     --------
+    >>> from specmmd.experiments import Problem
     >>> class Exponential(Problem):
     ...     name = "exponential"
     ...     difficulty = "mean"
@@ -190,6 +191,8 @@ class Method(Unit):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.experiments import Method
     >>> from scipy import stats
     >>> class Welch(Method):
     ...     name = "welch"
@@ -260,6 +263,8 @@ class Measurement(Unit):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.experiments import Measurement
     >>> class Extremes(Measurement):
     ...     name = "extremes"
     ...     size: int

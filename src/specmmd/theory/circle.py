@@ -30,6 +30,7 @@ class Circle(Model):
 
     Examples
     --------
+    >>> from specmmd.theory import Circle
     >>> circle = Circle.polynomial(decay=2, points=6)
     >>> circle.eigenvalues
     array([1.  , 0.25])

@@ -74,6 +74,7 @@ def on_smoothness(
 
     Examples
     --------
+    >>> from specmmd.theory.conditions import on_smoothness
     >>> from specmmd.theory import Circle, Legendre
     >>> print(on_smoothness(5, Circle, decay=3, smoothness=0.25))
     θ > 0.0833: met
@@ -131,6 +132,7 @@ def table(
 
     Examples
     --------
+    >>> from specmmd.theory.conditions import table
     >>> from specmmd.theory import Legendre
     >>> table(Legendre, [(3, 0.25)], [2]).iloc[0].tolist()
     ['β > 2: met', 'unbounded', 'θ ≥ 0.5: not met']
@@ -178,6 +180,7 @@ def least_split_size(model: Model, regularization: float, *, bounded: bool = Fal
 
     Examples
     --------
+    >>> from specmmd.theory.conditions import least_split_size
     >>> from specmmd.theory import Circle
     >>> circle = Circle.polynomial(2, 32)
     >>> least_split_size(circle, 1 / 16), least_split_size(circle, 1 / 16, bounded=True)
@@ -217,6 +220,7 @@ def least_resamples(grid_size: int) -> int:
 
     Examples
     --------
+    >>> from specmmd.theory.conditions import least_resamples
     >>> least_resamples(1)
     1468
     """
@@ -245,6 +249,7 @@ def doubling_grid(size: int, decay_bound: float = 1) -> Floats:
 
     Examples
     --------
+    >>> from specmmd.theory.conditions import doubling_grid
     >>> doubling_grid(100).round(3)
     array([0.046, 0.092, 0.184, 0.368, 0.737])
     """

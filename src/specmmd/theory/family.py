@@ -59,6 +59,7 @@ def weakest_signal(model: Model, frequency: int, smoothness: float, weights: Flo
 
     Examples
     --------
+    >>> from specmmd.theory.family import weakest_signal
     >>> from specmmd.theory import Circle
     >>> circle = Circle.polynomial(2, 32)
     >>> round(weakest_signal(circle, 4, smoothness=1, weights=circle.eigenvalues), 9)

@@ -42,6 +42,7 @@ class Legendre(Model):
 
     Examples
     --------
+    >>> from specmmd.theory import Legendre
     >>> model = Legendre.polynomial(decay=3, points=64)
     >>> model.waves([1.0], [4, 12, 40])
     array([[3., 5., 9.]])

@@ -34,6 +34,8 @@ def limiting_product(weights: Floats, frequency: int) -> float:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.theory.limit import limiting_product
     >>> round(limiting_product(np.ones(5), frequency=2))
     17
     """

@@ -24,6 +24,7 @@ def mmd_exponent(smoothness: float) -> float:
 
     Examples
     --------
+    >>> from specmmd.theory.rates import mmd_exponent
     >>> mmd_exponent(0.5)
     -0.5
     """
@@ -47,6 +48,7 @@ def optimal_exponent(decay: float, smoothness: float) -> float:
 
     Examples
     --------
+    >>> from specmmd.theory.rates import optimal_exponent
     >>> optimal_exponent(2, 0.5)
     -0.8
     """
@@ -74,6 +76,7 @@ def guaranteed_exponent(decay: float, smoothness: float, *, bounded: bool) -> fl
 
     Examples
     --------
+    >>> from specmmd.theory.rates import guaranteed_exponent
     >>> guaranteed_exponent(3, 0.25, bounded=True), guaranteed_exponent(3, 0.25, bounded=False)
     (-0.75, -0.5)
     """

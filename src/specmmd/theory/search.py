@@ -60,6 +60,8 @@ def required_size(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.theory import required_size
     >>> def z_test(size, rng):
     ...     return rng.normal(0.01 * size**0.5) > 1.645
     >>> round(required_size(z_test, np.random.default_rng(0), trials=5000), -4)

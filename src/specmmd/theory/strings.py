@@ -33,6 +33,8 @@ def draw_strings(count: int, repeat: float, rng: np.random.Generator) -> list[st
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.theory.strings import draw_strings
     >>> [len(set(string)) for string in draw_strings(2, 1.0, np.random.default_rng(0))]
     [1, 1]
     """
@@ -64,6 +66,7 @@ def word_kernel(a: Sequence[str], b: Sequence[str]) -> Floats:
 
     Examples
     --------
+    >>> from specmmd.theory.strings import word_kernel
     >>> word_kernel(["ACGT"], ["ACG", "TTT"]).round(3)
     array([[0.707, 0.   ]])
     """

@@ -45,6 +45,7 @@ def weights(model: Model, regularizer: Regularizer | None, regularization: float
 
     Examples
     --------
+    >>> from specmmd.theory.trials import weights
     >>> from specmmd.regularizers import tikhonov
     >>> from specmmd.theory import Circle
     >>> weights(Circle.polynomial(2, 6), tikhonov, 0.25)
@@ -75,6 +76,10 @@ def oracle(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.regularizers import showalter
+    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory.trials import oracle
     >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> oracle(wave, showalter, 1 / 16)(10**7, np.random.default_rng(0))
@@ -118,6 +123,10 @@ def permutation(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.regularizers import showalter
+    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory.trials import permutation
     >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> permutation(wave, showalter, 1 / 16)(10**7, np.random.default_rng(0))
@@ -155,6 +164,10 @@ def adaptive(alternative: Alternative, regularizer: Regularizer, decay_bound: fl
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.regularizers import showalter
+    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory.trials import adaptive
     >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> adaptive(wave, showalter)(10**7, np.random.default_rng(0))
@@ -190,6 +203,9 @@ def defaults(alternative: Alternative, resamples: int) -> Rejects:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory.trials import defaults
     >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> defaults(wave, resamples=99)(10**7, np.random.default_rng(0))

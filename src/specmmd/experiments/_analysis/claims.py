@@ -52,6 +52,7 @@ class Check:
 
     Examples
     --------
+    >>> from specmmd.experiments import Check, Estimate
     >>> Check("lead", "gain in power", Estimate.binomial(0.3, 100), within=(0, 1)).result()
     'holds'
     """
@@ -113,6 +114,7 @@ class Claim:
 
     Examples
     --------
+    >>> from specmmd.experiments import Check, Claim, Estimate
     >>> lead = Check("lead", "gain in power", Estimate.binomial(0.3, 100), within=(0, 1))
     >>> Claim("wins", "v1, Figure 1", "The test has more power.", [lead]).kind
     'paper'

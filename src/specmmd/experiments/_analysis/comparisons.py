@@ -33,6 +33,8 @@ def select(table: pd.DataFrame, **conditions: Any) -> pd.DataFrame:
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from specmmd.experiments import select
     >>> select(pd.DataFrame({"size": [1, 2, 3], "power": [0.1, 0.5, 0.9]}), size=[2, 3])
        size  power
     1     2    0.5
@@ -64,6 +66,7 @@ def power(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
 
     Examples
     --------
+    >>> from specmmd.experiments import power
     >>> from specmmd.experiments import Results
     >>> power(Results("results/reference").outcomes("watson"), method="energy")
     0.283 (0.264 to 0.303)
@@ -97,6 +100,7 @@ def gain(
 
     Examples
     --------
+    >>> from specmmd.experiments import gain
     >>> from specmmd.experiments import Results
     >>> outcomes = Results("results/reference").outcomes("watson")
     >>> gain(outcomes, {"method": "spectral"}, {"method": "energy"}, dimension=10).value > 0
@@ -141,6 +145,7 @@ def reading(outcomes: pd.DataFrame, **conditions: Any) -> Array:
 
     Examples
     --------
+    >>> from specmmd.experiments import reading
     >>> from specmmd.experiments import Results
     >>> outcomes = Results("results/reference").outcomes("introduction")
     >>> reading(outcomes, frequency=8, symbol="MMD").shape
@@ -178,6 +183,7 @@ def series(outcomes: pd.DataFrame, symbol: str, **conditions: Any) -> tuple[Floa
 
     Examples
     --------
+    >>> from specmmd.experiments import series
     >>> from specmmd.experiments import Results
     >>> outcomes = Results("results/reference").outcomes("extension-rates")
     >>> series(outcomes, "log_size", measurement="pooled-boundary")[0]

@@ -27,6 +27,7 @@ class Curve(NamedTuple):
 
     Examples
     --------
+    >>> from specmmd.experiments import Curve
     >>> from specmmd.experiments import Results
     >>> outcomes = Results("results/reference").outcomes("polynomial-rates")
     >>> model = {"measurement": "oracle-boundary", "decay": 3, "smoothness": 0.5}

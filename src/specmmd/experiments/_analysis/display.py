@@ -45,6 +45,8 @@ def show(thing: pd.DataFrame | Figure, digits: int = 3) -> Shown:
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from specmmd.experiments import show
     >>> show(pd.DataFrame({"power": [0.12345]}), digits=2)
     power
      0.12

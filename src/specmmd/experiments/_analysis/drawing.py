@@ -55,6 +55,7 @@ def panels(
 
     Examples
     --------
+    >>> from specmmd.experiments import panels
     >>> len(panels("Five panels", 5)[1])
     5
     """
@@ -79,6 +80,7 @@ def draw(axes: Axes, places: Any, estimates: Iterable[Estimate], **style: Any) -
 
     Examples
     --------
+    >>> from specmmd.experiments import Estimate, draw, panels
     >>> figure, (axes,) = panels("Power")
     >>> draw(axes, [1, 2], [Estimate.binomial(share, 100) for share in (0.2, 0.7)], label="MMD")
     """
@@ -107,6 +109,7 @@ def draw_dots(
 
     Examples
     --------
+    >>> from specmmd.experiments import draw_dots, panels
     >>> from specmmd.experiments import Results
     >>> figure, (axes,) = panels("Designs")
     >>> draw_dots(axes, Results("results/reference").table("pooled-designs"), "case", "quantity")
@@ -148,6 +151,7 @@ def plot_sample(*problems: Problem, seed: int = 0) -> Figure:
 
     Examples
     --------
+    >>> from specmmd.experiments import plot_sample
     >>> from specmmd.experiments import Study
     >>> len(plot_sample(Study("watson", "results/reference").problems[0]).axes)
     1

@@ -38,6 +38,7 @@ class Estimate:
 
     Examples
     --------
+    >>> from specmmd.experiments import Estimate
     >>> Estimate.binomial(0.6, trials=200) - Estimate.binomial(0.4, trials=200)
     0.200 (0.102 to 0.292)
     """
@@ -169,6 +170,8 @@ def slope(x: Floats, y: Floats) -> Floats:
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.experiments import slope
     >>> float(slope(np.array([0.0, 1, 2]), np.array([1.0, 3, 5])))
     2.0
     """

@@ -72,6 +72,7 @@ def plot_power(
 
     Examples
     --------
+    >>> from specmmd.experiments import plot_power
     >>> from specmmd.experiments import Results
     >>> len(plot_power(Results("results/reference").table("watson")).axes)
     2

@@ -37,6 +37,7 @@ def published(name: str) -> pd.DataFrame:
 
     Examples
     --------
+    >>> from specmmd.experiments import published
     >>> published("watson")["power"].tolist()
     [0.53, 0.055, 0.105]
     """
@@ -63,6 +64,7 @@ def published_power(name: str, source: str, **conditions: Any) -> Estimate:
 
     Examples
     --------
+    >>> from specmmd.experiments import published_power
     >>> published_power("figure-1a", "Hagrass et al.", kernel="gaussian")
     0.414 (0.397 to 0.432)
     """
@@ -93,6 +95,7 @@ def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
 
     Examples
     --------
+    >>> from specmmd.experiments import published_checks
     >>> from specmmd.experiments import Results
     >>> len(published_checks(Results("results/reference").outcomes("watson"), "watson"))
     3

@@ -55,6 +55,7 @@ def run(
 
     Examples
     --------
+    >>> from specmmd.experiments import run
     >>> shifts = {"name": "gaussian-shift", "size": 30, "dimension": 1, "shift": [0, 2]}
     >>> run(shifts, {"name": "energy"}, repetitions=10)[["shift", "power"]]
        shift  power

@@ -40,6 +40,9 @@ def save(folder: str | Path | None, name: str, table: pd.DataFrame, figure: Figu
 
     Examples
     --------
+    >>> import pandas as pd
+    >>> from matplotlib.figure import Figure
+    >>> from specmmd.experiments import save
     >>> save(None, "blank", pd.DataFrame(), Figure(figsize=(2, 1))).size
     (240, 120)
     """

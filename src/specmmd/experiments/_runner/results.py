@@ -34,6 +34,7 @@ class Results:
 
     Examples
     --------
+    >>> from specmmd.experiments import Results
     >>> table = Results("results/reference").table("figure-1a")
     >>> sorted(set(table["rule"]))
     ['as-published', 'bonferroni', 'fuse', 'single']
@@ -103,6 +104,7 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
 
     Examples
     --------
+    >>> from specmmd.experiments import Results, claims_table
     >>> claims_table(Results("results/reference"), "level-audit").set_index("id").verdict["rule-60"]
     'not reproduced'
     """

@@ -47,6 +47,7 @@ class Study:
 
     Examples
     --------
+    >>> from specmmd.experiments import Study
     >>> study = Study("watson", "results/reference")
     >>> study.title, len(study.problems), int(study.run()["repetitions"].max())
     ('Watson mixture', 10, 200)

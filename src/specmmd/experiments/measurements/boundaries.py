@@ -45,6 +45,8 @@ class Boundary(Measurement):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from specmmd.experiments import Boundary
     >>> from specmmd import ks_test
     >>> class KolmogorovSmirnov(Boundary):
     ...     def rejects(self, alternative, level):
