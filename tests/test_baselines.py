@@ -15,15 +15,17 @@ import published_statistic
 X, Y = np.split(np.random.default_rng(0).normal(size=(110, 3)), [70])
 Y = Y + 0.3
 ROWS = np.vstack([X, Y])
-# From the authors' package, on the published samples times a factor: the narrowest and widest
-# scale of each kernel, and MMD² at the narrowest.
+# From the JAX file of the authors' package, on the published samples times a factor or on their
+# signs: the narrowest and widest scale of each kernel, and MMD² at the narrowest.
 PACKAGE_SCALES = [
-    (1, "laplace", 0.3425, 22.196, 0.00241702864346),
-    (1, "gaussian", 0.219404307159, 13.3972192637, 0.00224991996626),
-    (0.05, "laplace", 0.05, 1.1098, -0.00338249146535),
-    (0.05, "gaussian", 0.05, 0.669860963186, -0.00177508277103),
+    (1, "laplace", 0.3425, 20.25, 0.00241702864346),
+    (1, "gaussian", 0.219404307159, 12.9755377538, 0.00224991996626),
+    (0.05, "laplace", 0.05, 1.0125, -0.00338249146535),
+    (0.05, "gaussian", 0.05, 0.648776887689, -0.00177508277103),
     (0.01, "laplace", 0.05, 0.6, 0.00747968314403),
     (0.01, "gaussian", 0.05, 0.6, 0.021899181167),
+    ("signs", "laplace", 1, 12, 0.0521970193245),
+    ("signs", "gaussian", 1, 6.92820323028, 0.0407702666047),
 ]
 
 
@@ -73,13 +75,38 @@ def test_ks_in_several_dimensions():
 
 @pytest.mark.parametrize(("factor", "kernel", "narrowest", "widest", "mmd"), PACKAGE_SCALES)
 def test_mmdagg_as_published_has_the_packages_scales(factor, kernel, narrowest, widest, mmd):
-    x, y = factor * published_statistic.X, factor * published_statistic.Y
+    samples = published_statistic.X, published_statistic.Y
+    x, y = (np.sign(one) if factor == "signs" else factor * one for one in samples)
     result = specmmd.mmdagg_test(x, y, kernel=kernel, as_published=True, rng=0)
     bandwidths = np.array([point.kernel.bandwidth for point in result.grid])
     scales = np.sqrt(2 * bandwidths) if kernel == "gaussian" else bandwidths
     np.testing.assert_allclose(scales, np.geomspace(narrowest, widest, 10), rtol=1e-9)
     assert result.grid[0].statistic == pytest.approx(mmd, abs=1e-6)
     assert len(result.null_distribution) == 2000
+
+
+@pytest.mark.filterwarnings("ignore:with 2 against 3")
+def test_mmdagg_as_published_repeats_the_last_row_of_a_shorter_x():
+    # The distances are 1; 3 and 2; and from x's last row again 3, 2 and 16.
+    result = specmmd.mmdagg_test([0, 4], [1, 2, 20], kernel="laplace", as_published=True, rng=0)
+    assert [result.grid[end].kernel.bandwidth for end in (0, -1)] == pytest.approx([0.5, 32])
+
+
+def test_mmdagg_as_published_has_the_wild_bootstrap_for_equal_sizes():
+    x, y, count = X[:40], Y, 99
+    result = specmmd.mmdagg_test(x, y, as_published=True, n_resamples=count, rng=0)
+    labelings = specmmd.baselines._prepare(x, y, count, 0, 1000, rounds=2, wild=True).labelings
+    signs = 2.0 * labelings.members[:, :40] - 1
+    assert (signs[0] == 1).all()
+    assert abs(signs[1:].mean()) < 4 / signs[1:].size ** 0.5
+    values = []
+    for kernel in (point.kernel for point in result.grid):
+        core = kernel(x, x) + kernel(y, y) - kernel(x, y) - kernel(y, x)
+        values.append(np.einsum("bi,ij,bj->b", signs, core * (1 - np.eye(40)), signs))
+    wild = Statistics(np.array(values), np.zeros(20))
+    expected = decisions.aggregate(wild, np.full(20, 0.05), as_published=True)
+    np.testing.assert_allclose(result.null_distribution, expected.values[1:])
+    assert result.pvalue == expected.pvalue
 
 
 @given(st.integers(0, 2**32), st.sampled_from([0.1, 0.25, 0.5]))

@@ -98,10 +98,12 @@ def mmdagg_test(
     weights
         One positive number wᵢ for each kernel, the narrowest first. By default they are equal.
     as_published
-        Follow the defaults of the authors' package: its scales, its rule for quantiles and its
-        2,000 resamples. Those scales depend on the data's units, and come from the distances
-        between the two samples, so the level is no longer exact. Permutations still stand in for
-        the wild bootstrap that the package uses when the samples have one size.
+        Follow the defaults of the authors' package, in its JAX version: its scales, its rule for
+        quantiles and its 2,000 resamples. Those scales depend on the data's units and on the order
+        of the rows, and come from the distances between the two samples, so the level is no longer
+        exact. Samples of one size get its wild bootstrap, which swaps xᵢ with yᵢ at random, so
+        their rows must not be sorted. The estimates of MMD² keep the terms k(xᵢ, yᵢ) that the
+        package then leaves out, which changes no rank.
 
     Returns
     -------
@@ -132,7 +134,9 @@ def mmdagg_test(
         raise ValueError(f"weights has {len(shares)} entries; give one for each of {count} kernels")
     if as_published and n_resamples is None:
         n_resamples = _PACKAGE_RESAMPLES
-    data = _prepare(x, y, n_resamples, rng, max_rows, numeric=selection.numeric, rounds=2)
+    data = _prepare(
+        x, y, n_resamples, rng, max_rows, numeric=selection.numeric, rounds=2, wild=as_published
+    )
 
     def bandwidths(family: Family) -> Floats:
         metric = family.metric.removeprefix("sq")
@@ -150,7 +154,8 @@ def mmdagg_test(
     decision = decisions.aggregate(grid, shares / shares.sum(), as_published=as_published)
     if complaint := checks.tied_at_top(grid.counts(), decision.pvalue):
         warnings.warn(complaint, stacklevel=2)
-    return data.result("MMDAgg test" + " (as published)" * as_published, decision, grid, kernels)
+    method = "MMDAgg test (as published)" if as_published else "MMDAgg test"
+    return data.result(method, decision, grid, kernels)
 
 
 def mmdfuse_test(
@@ -226,7 +231,8 @@ def mmdfuse_test(
     )
     scores = grid.values * factors[:, None] - math.log(len(kernels))
     decision = decisions.soft_maximum(Statistics(scores, grid.tolerance * factors))
-    return data.result("MMD-FUSE test" + " (as published)" * as_published, decision, grid, kernels)
+    method = "MMD-FUSE test (as published)" if as_published else "MMD-FUSE test"
+    return data.result(method, decision, grid, kernels)
 
 
 def energy_test(
@@ -341,7 +347,7 @@ class _MinusDistance(RadialKernel):
 
 
 class _Prepared(NamedTuple):
-    """``stacked`` has x and then y, and ``rows`` the same shuffled."""
+    """``stacked`` has x and then y, and ``rows`` the same in the order of the labelings."""
 
     stacked: Array
     rows: Array
@@ -364,10 +370,20 @@ def _prepare(
     *,
     numeric: bool = True,
     rounds: int = 1,
+    wild: bool = False,
 ) -> _Prepared:
     rows, sizes = samples.pool({"x": x, "y": y}, numeric=numeric, least=2, max_rows=max_rows)
     count = checks.resamples(n_resamples, (sizes[0], sizes[1]), max_rows, stacklevel=4)
     generator = checks.generator(rng)
     scales = Scales(rows, generator)
+    if wild and sizes[0] == sizes[1]:
+        return _Prepared(rows, rows, _swaps(sizes[0], rounds * count, generator), scales, sizes)
     shuffled, labelings = shuffle_and_label(rows, sizes[0], rounds * count, generator)
     return _Prepared(rows, shuffled, labelings, scales, sizes)
+
+
+def _swaps(size: int, count: int, rng: np.random.Generator) -> Labelings:
+    """The wild bootstrap as labelings: a sign of −1 puts xᵢ and yᵢ in each other's sample."""
+    kept = rng.integers(2, size=(count + 1, size), dtype=np.uint8)
+    kept[0] = 1
+    return Labelings(np.hstack([kept, 1 - kept]), (size, size))

@@ -11,9 +11,12 @@ _MMDFUSE_ROWS = 4096
 
 
 def mmdagg(stacked: Floats, first_size: int, metric: str) -> tuple[float, float]:
-    """From the distances between the first rows of the two samples, with absolute floors."""
+    """As its JAX file: from the first xᵢ to the first yⱼ with j ≤ i, and with absolute floors."""
     x, y = (sample[:_MMDAGG_ROWS] for sample in np.split(stacked, [first_size]))
-    across = distances(x, y, metric).ravel()
+    # The package takes as many rows of x as of y, and JAX reads the last for any beyond it.
+    x = x[np.minimum(np.arange(len(y)), len(x) - 1)]
+    across = distances(x, y, metric)[np.tri(len(y), dtype=bool)]
+    across[across == 0] = np.median(across)
     least = across.min() if across.min() >= 0.1 else max(_lower_quantile(across, 0.05), 0.1)
     return float(least), max(float(across.max()), 0.3)
 

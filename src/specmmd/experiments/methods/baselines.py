@@ -67,7 +67,7 @@ class _Collection(Permuted):
 
     @property
     def label(self) -> str:
-        return self.title + " (package)" * bool(self.as_published)
+        return f"{self.title} (package)" if self.as_published else self.title
 
     @property
     def legend(self) -> str:
@@ -84,6 +84,11 @@ class MmdAgg(_Collection):
     name = "mmdagg"
     title = "MMDAgg"
     run = specmmd.mmdagg_test
+
+    @property
+    def version(self) -> int:  # type: ignore[override]
+        """Version 1 followed the package's NumPy file. Our own form has not changed."""
+        return 2 if self.as_published else 1
 
 
 class MmdFuse(_Collection):

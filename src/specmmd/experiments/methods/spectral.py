@@ -125,7 +125,7 @@ class Spectral(Permuted):
         parts = [components[kernel].first(self.resamples) for kernel in self.kernels(scales)]
         regularizer = regularizers._resolve(self.regularizer)
         statistics = grid.regularize(parts, regularizer, self.lambdas or grid.LAMBDAS)
-        rules = ["bonferroni", "fuse", *["min-p"] * bool(self.min_p)]
+        rules = ["bonferroni", "fuse", "min-p"] if self.min_p else ["bonferroni", "fuse"]
         pvalues = {rule: grid.pvalue(statistics, rule) for rule in rules}
         pvalues["as-published"] = as_published(statistics.first(self.as_published_resamples))
         return pvalues
