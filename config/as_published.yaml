@@ -8,6 +8,9 @@ experiments:
       points, a fault of MMDAgg's experiment and not of these authors. Their scripts use too few permutations for their
       rule to keep the level, and their README recommends more. And MMDAgg's package has better bandwidths for MNIST
       than its paper, from which the plotted figures come. The numbers are the test's lead in mean power.
+    # Sized from the variance of the first 80 to 200 repetitions: with 200 a cell, a paired lead in
+    # mean power has a standard error below 0.01, so a fair check either shows its sign or confines
+    # it to ±0.05. The reference keeps 0.4 of the repetitions in d = 2, where 500 give the same 200.
     repetitions: 200
     problems:
       - &line {name: perturbed-uniform, dimension: 1, size: 500, perturbations: &six [1, 2, 3, 4, 5, 6]}
@@ -23,27 +26,34 @@ experiments:
       # The authors' test as their scripts run it.
       - &scripts {name: spectral, split_size: 20, resamples: 60, where: &d1 {dimension: 1, flaw: none, perturbations: *six}}
       - {<<: *scripts, where: &mnist {subset: [1, 2, 3, 4, 5]}}
-      - {<<: *scripts, where: {dimension: 2, flaw: [none, positive-signs], perturbations: *three}}
+      - {<<: *scripts, where: {dimension: 2, flaw: [none, positive-signs], perturbations: *three}, repetitions: 500}
       - {<<: *scripts, where: &null-uniform {perturbations: 0}, repetitions: 400}
       - {<<: *scripts, where: &null-mnist {subset: 6}, repetitions: 400}
-      # The same test with enough permutations for the valid rules.
+      # With the permutations that their README advises.
+      - &advised {name: spectral, split_size: 20, resamples: 250, as_published_resamples: 250, where: *d1}
+      - {<<: *advised, where: *mnist}
+      - {<<: *advised, where: &d2 {dimension: 2, flaw: none, perturbations: *three}, repetitions: 500}
+      - {<<: *advised, where: *null-uniform, repetitions: 400}
+      - {<<: *advised, where: *null-mnist, repetitions: 400}
+      # With enough permutations for the valid rules.
       - &valid {name: spectral, split_size: 20, resamples: 999, as_published_resamples: 999, min_p: true, where: *d1}
       - {<<: *valid, where: *mnist}
-      - {<<: *valid, where: &d2 {dimension: 2, flaw: none, perturbations: *three}}
+      - {<<: *valid, where: *d2, repetitions: 500}
       - {<<: *valid, where: *null-uniform, repetitions: 400}
       - {<<: *valid, where: *null-mnist, repetitions: 400}
       # MMDAgg with the settings behind the figures that the authors plot.
       - {name: mmdagg-powers, kernel: gaussian, weights: increasing, lowest: -6, highest: -2, where: {dimension: 1, perturbations: *six}}
-      - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0, where: {dimension: 2, flaw: [none, shared-stream], perturbations: *three}}
+      - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0, where: {dimension: 2, flaw: [none, shared-stream], perturbations: *three}, repetitions: 500}
       - {name: mmdagg-powers, kernel: gaussian, weights: decreasing, lowest: 12, highest: 16, where: *mnist}
-      # The baselines at their authors' defaults. Where that is slow they have fewer resamples
-      # or repetitions.
-      - &agg {name: mmdagg, as_published: true, resamples: 2000, where: *d1}
-      - {<<: *agg, where: *mnist, repetitions: 100}
-      - {<<: *agg, resamples: 500, where: *d2}
+      # The baselines at their authors' defaults. Where that is slow they have fewer resamples, and
+      # on the uniform, where MMDAgg above is stronger, fewer repetitions.
+      - &agg {name: mmdagg, as_published: true, resamples: 2000, where: *mnist}
       - &fuse {name: mmdfuse, as_published: true, resamples: 2000, where: *d1}
-      - {<<: *fuse, resamples: 500, where: *mnist, repetitions: 100}
-      - {<<: *fuse, resamples: 500, where: *d2}
+      - {<<: *fuse, resamples: 500, where: *mnist}
+      # Our MMDAgg, whose narrowest scale is not set by the two closest images.
+      - {name: mmdagg, where: *mnist}
       - {name: mmd, where: *d1}
       - {name: mmd, where: *mnist}
-      - {name: mmd, where: *d2}
+      - {name: mmd, where: *d2, repetitions: 500}
+      # The control on MNIST, where plain MMD is too strong to be one.
+      - {name: ks, where: *mnist}

@@ -9,3 +9,6 @@ experiments:
     methods:
       - {name: spectral, kernel: [gaussian, laplace], regularizer: [tikhonov, showalter], bandwidth: [0.5, 1, 2]}
       - {name: mmdagg-powers, kernel: [gaussian, laplace], weights: increasing, lowest: -6, highest: -2}
+      # The control: for each kernel, a bandwidth that does not suit it.
+      - {name: spectral, kernel: gaussian, bandwidth: 100}
+      - {name: spectral, kernel: laplace, bandwidth: 0.01}

@@ -10,3 +10,6 @@ experiments:
       - {name: spectral, kernel: [gaussian, laplace], regularizer: [tikhonov, showalter], bandwidth: [0.5, 1, 2]}
       - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0}
       - {name: mmdagg-powers, kernel: laplace, weights: decreasing, lowest: -2, highest: 2}
+      # The control: for each kernel, a bandwidth that does not suit it.
+      - {name: spectral, kernel: gaussian, bandwidth: 100}
+      - {name: spectral, kernel: laplace, bandwidth: 0.01}

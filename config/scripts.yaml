@@ -19,12 +19,13 @@ experiments:
     problems:
       - {name: perturbed-uniform, dimension: 2, size: 2000, perturbations: [1, 2, 3], flaw: positive-signs, paired: true}
     methods:
-      - {<<: *scripts, split_size: 20}
+      # The verdict rests on s = 20 and on its control, KS. The reference keeps 100 of these 250.
+      - {<<: *scripts, split_size: 20, repetitions: 250}
       - {<<: *scripts, split_size: [50, 100, 200], repetitions: 100}
       - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0}
       - {name: mmdagg-powers, kernel: laplace, weights: decreasing, lowest: -2, highest: 2}
       - {name: energy}
-      - {name: ks}
+      - {name: ks, repetitions: 250}
 
   scripts-mnist:
     title: "The authors' scripts: MNIST"
