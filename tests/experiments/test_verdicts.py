@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from specmmd.experiments import Check, Claim, Estimate, Results, gain, select
+from specmmd.experiments import Check, Claim, Control, Estimate, Results, gain, select
 from specmmd.experiments._analysis.claims import DEPENDS, evaluate, verdicts
+from specmmd.experiments._analysis.display import show_verdicts
 
 from support import ROOT, binomial_range
 
@@ -101,3 +102,43 @@ def test_a_check_survives_a_new_method_or_says_that_it_was_not_run():
     check = Check("lead", "", gain(select(outcomes, method="spectral"), *sides), POSITIVE)
     checks = evaluate([Claim("one", "", "It wins.", [check])], "watson", full_size=True)
     assert (checks["result"][0], verdicts(checks)["verdict"][0]) == ("not run", "not evaluated")
+
+
+def lead(value, trials=4000):
+    difference = Estimate.binomial(0.5 + value, trials) - Estimate.binomial(0.5, trials)
+    return [Check("lead", "lead in power", difference, POSITIVE, margin=0.05)]
+
+
+@pytest.mark.parametrize(
+    ("checks", "control", "expected"),
+    [
+        (lead(0.2), lead(-0.2), "reproduced"),
+        (lead(0.2), lead(0), "reproduced"),
+        (lead(0.2), lead(0.2), "measured"),
+        (lead(0.2), lead(0, trials=100), "measured"),
+        (lead(0), lead(-0.2), "no difference"),
+        (lead(0, trials=100), lead(-0.2), "inconclusive"),
+        (lead(-0.2), lead(0.2), "not reproduced"),
+    ],
+)
+def test_a_claim_is_reproduced_only_if_its_checks_fail_on_the_control(checks, control, expected):
+    claim = Claim(
+        "one", "here", "It wins.", checks, controls=[Control("a tie", control)], reason="?"
+    )
+    evaluated = evaluate([claim], "small", full_size=True)
+    (row,) = verdicts(evaluated).itertuples()
+    assert (row.verdict, row.control, row.margin) == (expected, "a tie", 0.05)
+    assert bool(row.reason) == (expected == "inconclusive")
+    shown = repr(show_verdicts(evaluated))
+    assert shown.startswith(f"Verdict: {expected}")
+    assert ("as they should" in shown) == (control[0].result() in ("fails", "no difference"))
+
+
+def test_one_control_that_passes_is_enough_to_withhold_both_verdicts():
+    checks = [
+        Check(role, "", Estimate.exact(1), POSITIVE, role=role) for role in ("as run", "fair")
+    ]
+    controls = [Control("fails", lead(-0.2)), Control("passes", lead(0.2))]
+    claim = Claim("one", "", "It wins.", checks, controls=controls)
+    (row,) = verdicts(evaluate([claim], "small", full_size=True)).itertuples()
+    assert (row.verdict, row.fair, row.control) == ("measured", "measured", "fails; passes")

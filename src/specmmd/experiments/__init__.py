@@ -13,7 +13,7 @@ _HOMES = {
     "_analysis.estimates": ["Estimate", "slope"],
     "_analysis.comparisons": ["gain", "power", "reading", "select", "series"],
     "_analysis.curves": ["Curve"],
-    "_analysis.claims": ["Check", "Claim"],
+    "_analysis.claims": ["Check", "Claim", "Control"],
     "_analysis.published": ["published", "published_checks", "published_power"],
     "_analysis.drawing": ["draw", "draw_dots", "panels", "plot_sample"],
     "_analysis.plots": ["plot_power"],

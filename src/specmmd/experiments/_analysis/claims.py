@@ -13,15 +13,23 @@ from specmmd.experiments.units import ALPHA
 Range = tuple[float, float]
 HOLDS, FAILS, UNCLEAR, MEASURED, NOT_RUN = "holds", "fails", "unclear", "measured", "not run"
 REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE = "reproduced", "not reproduced", "inconclusive"
-DOES_NOT_HOLD = "does not hold"
+DOES_NOT_HOLD, NO_DIFFERENCE = "does not hold", "no difference"
 DEPENDS = "depends on a setting that we could not recover"
 NO_VERDICT, NOT_EVALUATED = "no verdict", "not evaluated"
 CHECK_COLUMNS = ["kind", "experiment", "id", "place", "claim", "guessed", "full_size", "check"]
 CHECK_COLUMNS += ["role", "quantity", "published", "estimate", "low", "high", "least", "most"]
-CHECK_COLUMNS += ["result"]
+CHECK_COLUMNS += ["result", "margin", "control", "reason"]
 # The first nine are those of format 1, which had a row for each check.
 CLAIM_COLUMNS = ["kind", "experiment", "claim", "quantity", "published", "estimate", "low", "high"]
-CLAIM_COLUMNS += ["verdict", "fair", "guessed", "id", "place"]
+CLAIM_COLUMNS += ["verdict", "fair", "guessed", "id", "place", "control", "margin", "reason"]
+NO_CONTROL = "none: this is a measurement, with no check that could fail"
+# The results that speak against a claim of a difference.
+_AGAINST = {FAILS, NO_DIFFERENCE}
+# Each role that gives a verdict: the role of its varied checks, and its words for yes and no.
+_ROLES = {
+    "as run": ("varied", REPRODUCED, NOT_REPRODUCED),
+    "fair": ("fair, varied", HOLDS, DOES_NOT_HOLD),
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,8 @@ class Check:
     """One quantity behind a claim, and the range in which it bears the claim out.
 
     A check holds if its 95% interval lies inside the range. It fails if the interval lies wholly
-    outside, even when widened for the number of checks in its notebook. Otherwise it is unclear.
+    outside, even when widened for the number of checks in its notebook. Otherwise it is unclear,
+    or finds no difference if it has a ``margin``.
 
     Parameters
     ----------
@@ -49,6 +58,9 @@ class Check:
         the interval lies above ``edge``, and holds only if it reaches down to it.
     published
         The number that others published, if the quantity is our difference from it.
+    margin
+        For a difference, the size below which it does not matter. A check that neither holds nor
+        fails finds "no difference" if its 95% interval lies within ±``margin``.
 
     Examples
     --------
@@ -65,6 +77,7 @@ class Check:
     role: Literal["as run", "fair", "varied", "fair, varied"] = "as run"
     edge: float | None = None
     published: float | None = None
+    margin: float | None = None
 
     @classmethod
     def level(cls, identifier: str, quantity: str, estimate: Estimate) -> "Check":
@@ -72,7 +85,7 @@ class Check:
         return cls(identifier, quantity, estimate, (-math.inf, 2 * ALPHA), edge=ALPHA)
 
     def result(self, family_size: int = 1) -> str:
-        """Whether it holds, fails or is unclear, as one of ``family_size`` checks."""
+        """Whether it holds, fails, finds no difference or is unclear, among so many checks."""
         try:
             plain, widened = self.estimate(ALPHA), self.estimate(ALPHA / family_size)
         except NotRunError:
@@ -83,17 +96,51 @@ class Check:
         edge = most if self.edge is None else self.edge
         if widened.high < least or widened.low > edge:
             return FAILS
-        return HOLDS if least < plain.low <= edge and plain.high < most else UNCLEAR
+        if least < plain.low <= edge and plain.high < most:
+            return HOLDS
+        if self.margin is not None and -self.margin < plain.low and plain.high < self.margin:
+            return NO_DIFFERENCE
+        return UNCLEAR
+
+
+@dataclass(frozen=True)
+class Control:
+    """A case in which a claim is false, and the claim's checks on it.
+
+    One of them should fail, or find no difference. If none does, the checks cannot tell the claim
+    from its opposite, and the claim is only *measured*.
+
+    Parameters
+    ----------
+    description
+        The case, in words, such as "χ², which has no kernel and no λ".
+    checks
+        The same checks as the claim's, with the same ranges.
+
+    Examples
+    --------
+    >>> from specmmd.experiments import Check, Control, Estimate
+    >>> too_often = Check.level("size", "type-I error", Estimate.binomial(0.15, 1000))
+    >>> Control("a rule that is too liberal", [too_often]).checks[0].result()
+    'fails'
+    """
+
+    description: str
+    checks: Sequence[Check]
+
+    def __post_init__(self) -> None:
+        if not self.description or all(check.within is None for check in self.checks):
+            raise ValueError("a control needs a description, and a check that has a range")
 
 
 @dataclass(frozen=True)
 class Claim:
     """One statement, where it is made, and the checks that decide it.
 
-    It is reproduced if all its checks hold as run, and not reproduced if one fails. Where a setting
-    had to be guessed, a failure counts against it only if every varied check fails too; otherwise
-    the verdict is that it depends on that setting, as it is if it holds at our guess and fails at
-    another. Checks with the role ``"fair"`` give a second
+    It is reproduced if all its checks hold as run and fail on every control, and not reproduced if
+    one fails as run. Where a setting had to be guessed, a failure counts against it only if every
+    varied check fails too; otherwise the verdict is that it depends on that setting, as it is if
+    it holds at our guess and fails at another. Checks with the role ``"fair"`` give a second
     verdict, apart from the first.
 
     Parameters
@@ -111,6 +158,10 @@ class Claim:
         ``"record"`` for what others published or ran, and ``"extension"`` for our own targets.
     guessed
         The settings that the verdict rests on and that we could not recover, in words.
+    controls
+        Cases in which the claim is false; see `Control`.
+    reason
+        Why the checks cannot decide. It is shown only if the verdict is inconclusive.
 
     Examples
     --------
@@ -127,26 +178,41 @@ class Claim:
     _: KW_ONLY
     kind: Literal["paper", "theory", "record", "extension"] = "paper"
     guessed: str = ""
+    controls: Sequence[Control] = ()
+    reason: str = ""
 
 
 def evaluate(claims: Sequence[Claim], experiment: str, full_size: bool) -> pd.DataFrame:
-    """A row for each check, with its claim beside it."""
+    """A row for each check, with its claim beside it. Those on a control have that for a role."""
     family_size = sum(check.within is not None for claim in claims for check in claim.checks)
     rows = []
     for claim in claims:
-        about = [claim.kind, experiment, claim.identifier, claim.place, claim.statement]
-        for check in claim.checks:
-            result = check.result(max(family_size, 1))
-            interval = [math.nan] * 3 if result == NOT_RUN else check.estimate()
-            numbers = [round(float(end), 4) + 0.0 for end in interval]
-            numbers += [float(f"{end:.10g}") for end in check.within or (math.nan, math.nan)]
-            named = [check.identifier, check.role, check.quantity, check.published]
-            rows.append([*about, claim.guessed, full_size, *named, *numbers, result])
-    table = pd.DataFrame(rows, columns=CHECK_COLUMNS).astype({"published": float})
+        about = {"kind": claim.kind, "experiment": experiment, "id": claim.identifier}
+        about |= {"place": claim.place, "claim": claim.statement, "guessed": claim.guessed}
+        about |= {"reason": claim.reason, "control": ""}
+        rows += [about | _evaluated(check, family_size) for check in claim.checks]
+        for number, control in enumerate(claim.controls, 1):
+            for check in control.checks:
+                name = f"control-{number}-{check.identifier}"
+                marks = {"check": name, "role": "control", "control": control.description}
+                rows.append(about | _evaluated(check, family_size) | marks)
+    table = pd.DataFrame(rows, columns=CHECK_COLUMNS).assign(full_size=full_size)
     if table.duplicated(["id", "check"]).any():
         twice = table[table.duplicated(["id", "check"])].iloc[0]
         raise ValueError(f"the claim {twice['id']!r} has two checks named {twice['check']!r}")
-    return table
+    return table.astype({"published": float, "margin": float})
+
+
+def _evaluated(check: Check, family_size: int) -> dict[str, Any]:
+    result = check.result(max(family_size, 1))
+    interval = [math.nan] * 3 if result == NOT_RUN else check.estimate()
+    estimate, low, high = (round(float(end), 4) + 0.0 for end in interval)
+    least, most = (float(f"{end:.10g}") for end in check.within or (math.nan, math.nan))
+    return {
+        **{"check": check.identifier, "role": check.role, "quantity": check.quantity},
+        **{"estimate": estimate, "low": low, "high": high, "least": least, "most": most},
+        **{"published": check.published, "margin": check.margin, "result": result},
+    }
 
 
 def verdicts(checks: pd.DataFrame) -> pd.DataFrame:
@@ -156,27 +222,43 @@ def verdicts(checks: pd.DataFrame) -> pd.DataFrame:
         if (stated := own[own["claim"] != ""]).empty:
             continue
         lead: dict[Any, Any] = stated.iloc[0].to_dict()
-        results = {role: set(own["result"][own["role"] == role]) for role in own["role"]}
-        verdict = _combined(results.get("as run", set()), REPRODUCED, NOT_REPRODUCED)
-        fair = _combined(results["fair"], HOLDS, DOES_NOT_HOLD) if "fair" in results else ""
-        if verdict == NOT_REPRODUCED and lead["guessed"] and results.get("varied") != {FAILS}:
-            verdict = DEPENDS
-        if verdict == REPRODUCED and FAILS in results.get("varied", ()):
-            verdict = DEPENDS
-        if fair == HOLDS and FAILS in results.get("fair, varied", ()):
-            fair = DEPENDS
-        if fair == DOES_NOT_HOLD and lead["guessed"] and results.get("fair, varied") != {FAILS}:
-            fair = DEPENDS
+        controls = failed_controls(own)
+        verdict, fair = (
+            _verdict(own, role, bool(lead["guessed"]), all(controls.values())) for role in _ROLES
+        )
         if not lead["full_size"]:
             verdict, fair = NO_VERDICT, ""
-        rows.append(lead | {"verdict": verdict, "fair": fair})
+        no_control = NO_CONTROL if own["least"].isna().all() else ""
+        rows.append(
+            lead
+            | {"verdict": verdict or MEASURED, "fair": fair}
+            | {"control": "; ".join(controls) or no_control, "margin": own["margin"].max()}
+            | {"reason": lead["reason"] if INCONCLUSIVE in (verdict, fair) else ""}
+        )
     return pd.DataFrame(rows, columns=CLAIM_COLUMNS)
 
 
-def _combined(results: set[str], all_hold: str, one_fails: str) -> str:
-    deciding = results - {MEASURED}
-    if FAILS in deciding:
-        return one_fails
-    if NOT_RUN in deciding:
+def failed_controls(checks: pd.DataFrame) -> dict[str, bool]:
+    """For each control among one claim's checks, whether they fail on it, as they should."""
+    groups = checks[checks["role"] == "control"].groupby("control", sort=False)
+    return {str(name): bool(_AGAINST & set(own["result"])) for name, own in groups}
+
+
+def _verdict(checks: pd.DataFrame, role: str, guessed: bool, controls_fail: bool) -> str:
+    """The verdict from one claim's checks of one role, or "" if it has none of them."""
+    varied_role, all_hold, one_fails = _ROLES[role]
+    results, varied = (set(checks["result"][checks["role"] == one]) for one in (role, varied_role))
+    varied -= {MEASURED}
+    if results <= {MEASURED}:
+        return MEASURED if results else ""
+    if FAILS in results:
+        return one_fails if not guessed or (varied and varied <= _AGAINST) else DEPENDS
+    if NOT_RUN in results:
         return NOT_EVALUATED
-    return INCONCLUSIVE if UNCLEAR in deciding else all_hold if deciding else MEASURED
+    if UNCLEAR in results:
+        return INCONCLUSIVE
+    if NO_DIFFERENCE in results:
+        return DEPENDS if varied & {HOLDS, FAILS} else NO_DIFFERENCE
+    if varied & _AGAINST:
+        return DEPENDS
+    return all_hold if controls_fail else MEASURED

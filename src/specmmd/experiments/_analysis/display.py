@@ -60,39 +60,68 @@ def show(thing: pd.DataFrame | Figure, digits: int = 3) -> Shown:
 
 
 def show_verdicts(checks: pd.DataFrame) -> Shown:
-    """Each claim with its verdict, and its checks underneath."""
+    """Each claim's verdict in a sentence, then its checks, then the same checks on each control."""
     verdicts = claims.verdicts(checks).set_index("id")
     lines, page = [], []
+
+    def add(text: str, html: str, rows: pd.DataFrame | None = None) -> None:
+        lines.append(text)
+        page.append(html.replace("{}", escape(text)))
+        if rows is not None and len(table := check_table(rows)):
+            lines.extend(f"  {' | '.join(row)}" for row in table.to_numpy())
+            page.append(show(table).forms["text/html"])
+
     for identifier, own in checks.groupby("id", sort=False):
-        heading = f"Further checks of the claim {identifier}"
+        anchor, real = escape(str(identifier)), own[own["role"] != "control"]
         if identifier in verdicts.index:
             claim = verdicts.loc[identifier]
-            heading = f"{claim['claim']} ({claim['place']}) Verdict: {verdict_words(claim)}."
-        table = show(check_table(own)).forms
-        lines += [heading, *(f"  {' | '.join(row)}" for row in check_table(own).to_numpy())]
-        page += [f"<p><strong>{escape(heading)}</strong></p>", table["text/html"]]
+            add(verdict_sentence(claim), f'<p id="claim-{anchor}"><strong>{{}}</strong></p>')
+            add(claim_notes(claim), "<p>{}</p>", real)
+        else:
+            add(f"Further checks of the claim {identifier}", "<p><strong>{}</strong></p>", real)
+        for number, (name, failed) in enumerate(claims.failed_controls(own).items()):
+            first = "" if number else f' id="control-{anchor}"'
+            add(control_words(name, failed), f"<p{first}>{{}}</p>", own[own["control"] == name])
     return Shown({"text/plain": "\n".join(lines), "text/html": "".join(page)})
 
 
+def verdict_sentence(claim: Any) -> str:
+    return f"Verdict: {verdict_words(claim)}, for the claim “{claim['claim']}”"
+
+
 def verdict_words(claim: Any) -> str:
+    """A claim's verdict, and its verdict in a fair comparison if it has one."""
     if claim["verdict"] == claims.NO_VERDICT:
-        return "none, since the run is below full size, in its repetitions or its MNIST images"
-    words = str(claim["verdict"])
-    if claim["fair"]:
-        words = f"as run, {words}; in a fair comparison, {claim['fair']}"
-    return words + f". What we had to guess: {claim['guessed']}" * bool(claim["guessed"])
+        return "none, since the run is below full size in its repetitions or its MNIST images"
+    verdict, fair = (with_margin(claim[role], claim["margin"]) for role in ("verdict", "fair"))
+    return f"{verdict} as run; in a fair comparison, {fair}" if fair else verdict
+
+
+def with_margin(result: str, margin: float) -> str:
+    return f"{result} (within ±{margin:g})" if result == claims.NO_DIFFERENCE else result
+
+
+def claim_notes(claim: Any) -> str:
+    """Where a claim is made, what its verdict had to guess, and why it is inconclusive if so."""
+    notes = {"Source": "place", "What we had to guess": "guessed", "Why it is open": "reason"}
+    return " ".join(f"{say}: {claim[key].rstrip('.')}." for say, key in notes.items() if claim[key])
+
+
+def control_words(description: str, failed: bool) -> str:
+    outcome = "fail there, as they should" if failed else "do not fail there, so they prove nothing"
+    return f"Control: {description.rstrip('.')}. The checks {outcome}."
 
 
 def check_table(checks: pd.DataFrame) -> pd.DataFrame:
     """Checks in words."""
     rows = [
         {
-            "check": f"{check.role}: {check.quantity}"
-            if check.role != "as run"
-            else check.quantity,
+            "check": check.quantity
+            if check.role in ("as run", "control")
+            else f"{check.role}: {check.quantity}",
             "estimate (95% interval)": _interval(check.estimate, check.low, check.high),
             "must be": _range(check.least, check.most),
-            "result": check.result,
+            "result": with_margin(check.result, check.margin),
         }
         for check in checks.itertuples()
     ]
@@ -114,10 +143,9 @@ def _interval(value: float, low: float, high: float) -> str:
 
 
 def _range(least: float, most: float) -> str:
-    ends = [f"above {least:.4g}"] * math.isfinite(least) + [f"below {most:.4g}"] * math.isfinite(
-        most
-    )
-    return " and ".join(ends).replace("-", "−")
+    ends = {"above": least, "below": most}
+    words = [f"{side} {end:.4g}" for side, end in ends.items() if math.isfinite(end)]
+    return " and ".join(words).replace("-", "−")
 
 
 def _text(cell: Any, digits: int) -> str:

@@ -137,12 +137,13 @@ def has_first_format(folder: Path) -> bool:
 
 def read_checks(results: Results) -> pd.DataFrame:
     paths = [results.folder / "checks" / f"{name}.csv" for name in results.names]
-    numbers = ["published", "estimate", "low", "high", "least", "most"]
+    numbers = ["published", "estimate", "low", "high", "least", "most", "margin"]
     options: Any = {"keep_default_na": False, "na_values": {name: [""] for name in numbers}}
-    parts = [pd.read_csv(path, **options) for path in paths if path.exists()]
-    return (
-        pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=claims.CHECK_COLUMNS)
-    )
+    # Checks that were stored before there were controls lack the last columns.
+    blank = {"margin": np.nan, "control": "", "reason": ""}
+    parts = [pd.DataFrame(blank | dict(pd.read_csv(p, **options))) for p in paths if p.exists()]
+    checks = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    return checks.reindex(columns=claims.CHECK_COLUMNS)
 
 
 def as_table(outcomes: pd.DataFrame) -> pd.DataFrame:
