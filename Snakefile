@@ -11,7 +11,7 @@ from specmmd.experiments._runner.store import write_settings
 NOTEBOOKS = Path(workflow.basedir, "notebooks")
 # Figures and the report follow this code. Simulations follow their settings and versions alone.
 LIBRARY = sorted(Path(experiments.__file__).parent.rglob("*.py"))
-TEMPLATE = Path(experiments.__file__).parent / "_runner" / "report.html"
+TEMPLATES = sorted(Path(experiments.__file__).parent.glob("_report/*.html"))
 try:
     settings = load_settings(Path(workflow.basedir, "config"), config)
     plan = Plan(settings)
@@ -34,7 +34,7 @@ onstart:
 rule report:
     input:
         expand(FOLDER / "figures" / "{name}.png", name=plan.cells),
-        TEMPLATE,
+        TEMPLATES,
     output:
         FOLDER / "claims.csv",
         FOLDER / "provenance.json",

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from specmmd.experiments import Results, claims_table
-from specmmd.experiments._runner.report import write_report
+from specmmd.experiments._report import write_report
 from specmmd.experiments._runner.results import read_checks
 from specmmd.experiments._runner.settings import load_settings
 

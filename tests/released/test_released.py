@@ -13,8 +13,8 @@ import yaml
 
 from specmmd.experiments import Results, claims_table
 from specmmd.experiments._analysis.export import to_csv
+from specmmd.experiments._report import write_report
 from specmmd.experiments._runner.plan import Plan
-from specmmd.experiments._runner.report import write_report
 from specmmd.experiments._runner.settings import load_settings
 from specmmd.experiments._runner.verify import verify
 

@@ -27,7 +27,7 @@ def _summarise(folder: Path) -> None:
 
 
 def _report(folder: Path, output: Path, notebooks: Path) -> None:
-    from specmmd.experiments._runner.report import write_report
+    from specmmd.experiments._report import write_report
 
     write_report(folder, output, notebooks)
     print(f"The report is {output}")
