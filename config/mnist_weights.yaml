@@ -11,3 +11,5 @@ experiments:
       - {name: mmdagg-powers, kernel: gaussian, weights: decreasing, lowest: 12, highest: 16}
       - {name: mmdagg-powers, kernel: laplace, weights: decreasing, lowest: 14, highest: 18}
       - {name: mmdagg-powers, kernel: laplace, weights: increasing, lowest: 10, highest: 14}
+      # The control: MMDAgg with other bandwidths than those of its paper.
+      - {name: mmdagg, repetitions: 200}

@@ -31,6 +31,7 @@ _PHRASES: dict[tuple[str, Any], str] = {
     ("flaw", "none"): "correct sampler",
     ("flaw", "shared-stream"): "one stream for both samples",
     ("flaw", "positive-signs"): "every sign +1",
+    ("method", "ks"): "KS",
     ("method", "mmdagg-powers"): "MMDAgg",
     ("method", "spectral"): "the regularized test",
     ("problem", "mnist"): "MNIST",
@@ -64,7 +65,8 @@ def caption(table: pd.DataFrame) -> str:
     columns = [spectral[name] for name in ("split_size", "resamples", "lambdas") if name in table]
     shared = describe({one.name: one.iloc[0] for one in columns if one.nunique(dropna=False) == 1})
     least, most = table["repetitions"].min(), table["repetitions"].max()
-    counts = f"{least:,} to " * bool(least < most) + f"{most:,} repetition{'s' * bool(most != 1)}"
+    counts = f"{least:,} to {most:,}" if least < most else f"{most:,}"
+    counts += " repetition" if most == 1 else " repetitions"
     sources = table["source"].dropna().unique() if "source" in table else []
     images = [_IMAGES.get(source, str(source)) for source in sources]
     return "; ".join(filter(None, [shared, counts, "bars are 95% intervals", *images]))
@@ -84,7 +86,7 @@ def units_table(cells: Sequence[Mapping[Unit, int]], guessed: Sequence[str]) -> 
     for kind, settings in kinds.items():
         counts, shown = ", ".join(map(str, settings.pop("repetitions"))), []
         for name, values in settings.items():
-            mark = "†" * (f"{kind}.{name}" in list(guessed))
+            mark = "†" if f"{kind}.{name}" in guessed else ""
             if mark or set(values) != {None}:
                 words = ", ".join("default" if value is None else str(value) for value in values)
                 shown.append(f"{name}{mark} = {words}")

@@ -73,7 +73,7 @@ def power(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
     """
 
     def estimate() -> Estimate:
-        rejections, trials = _one_method(outcomes, conditions)[["rejections", "repetitions"]].sum()
+        rejections, trials = one_method(outcomes, conditions)[["rejections", "repetitions"]].sum()
         return Estimate.binomial(rejections / trials, int(trials))
 
     return deferred(estimate)
@@ -113,7 +113,7 @@ def gain(
 
     def estimate() -> Estimate:
         ahead, behind = (
-            _one_method(outcomes, {**common, **side})["rejected"] for side in (first, second)
+            one_method(outcomes, {**common, **side})["rejected"] for side in (first, second)
         )
         if len(ahead) != len(behind):
             raise NotRunError("the two methods were not run on the same problems")
@@ -185,9 +185,9 @@ def series(outcomes: pd.DataFrame, symbol: str, **conditions: Any) -> tuple[Floa
     --------
     >>> from specmmd.experiments import series
     >>> from specmmd.experiments import Results
-    >>> outcomes = Results("results/reference").outcomes("extension-rates")
-    >>> series(outcomes, "log_size", measurement="pooled-boundary")[0]
-    array([ 2.,  4.,  8., 16.])
+    >>> outcomes = Results("results/reference").outcomes("permutation-rates")
+    >>> series(outcomes, "log_size", measurement="counted-defaults-boundary")[0]
+    array([ 4.,  8., 16., 32.])
     """
     rows = require_rows(outcomes, {"symbol": symbol, **conditions}).sort_values("at")
     if rows["at"].duplicated().any():
@@ -202,7 +202,7 @@ def require_rows(outcomes: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.Da
     return rows
 
 
-def _one_method(outcomes: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.DataFrame:
+def one_method(outcomes: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.DataFrame:
     rows = require_rows(
         outcomes, conditions if "rule" in conditions else {**conditions, "main": True}
     )

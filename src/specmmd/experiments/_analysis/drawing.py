@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from specmmd import _style
+from specmmd.experiments._analysis.captions import describe
 from specmmd.experiments._analysis.estimates import Estimate
 from specmmd.experiments.units import Problem
 
@@ -35,14 +36,14 @@ _MARKERS = "osD^vP*X"
 
 
 def panels(
-    title: str, count: int = 1, columns: int = 3, size: tuple[float, float] = (3.5, 2.9)
+    title: str = "", count: int = 1, columns: int = 3, size: tuple[float, float] = (3.5, 2.9)
 ) -> tuple[Figure, list[Axes]]:
     """A figure with a grid of empty panels.
 
     Parameters
     ----------
     title
-        Shown above them all, as plain text.
+        Shown above them all, as plain text. A figure that will have a caption needs none.
     count, columns
         How many panels there are, and how many at most stand side by side.
     size
@@ -62,7 +63,8 @@ def panels(
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     figure = Figure((max(size[0] * columns, 6), size[1] * rows + 0.5), layout="constrained")
-    figure.suptitle(title, parse_math=False)
+    if title:
+        figure.suptitle(title, parse_math=False)
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
@@ -156,7 +158,7 @@ def plot_sample(*problems: Problem, seed: int = 0) -> Figure:
     >>> len(plot_sample(Study("watson", "results/reference").problems[0]).axes)
     1
     """
-    figure, drawn = panels("One sample from P and one from Q", len(problems), size=(3.2, 2.3))
+    figure, drawn = panels(count=len(problems), size=(3.2, 2.1))
     for axes, problem in zip(drawn, problems, strict=True):
         x, y = (
             np.reshape(one, (len(one), -1)) for one in problem.sample(np.random.default_rng(seed))
@@ -178,7 +180,9 @@ def plot_sample(*problems: Problem, seed: int = 0) -> Figure:
         axes.set(xlabel=f"Column {shown[0] + 1}", xlim=(low[shown[0]], high[shown[0]]))
         if len(shown) == 2:
             axes.set(ylabel=f"Column {shown[1] + 1}", ylim=(low[shown[1]], high[shown[1]]))
-        difficulty = f"{problem.difficulty} = {getattr(problem, problem.difficulty):g}"
+        difficulty = describe({problem.difficulty: getattr(problem, problem.difficulty)})
         axes.set_title(f"{problem.label}, {difficulty}", parse_math=False)
-    drawn[0].legend(markerscale=3)
+    handles, names = drawn[0].get_legend_handles_labels()
+    names = [f"A sample from {name}" for name in names]
+    figure.legend(handles, names, loc="outside lower center", ncols=2, markerscale=3, frameon=False)
     return figure

@@ -21,6 +21,8 @@ from specmmd.experiments.units import ALPHA, Problem
 _RULES = {"bonferroni": ("o", ", Bonferroni"), "fuse": ("s", ", fuse"), "single": ("^", "")}
 _RULES["as-published"] = ("x", ", the authors' rule")
 _FLAT: Any = {"linestyle": "-.", "linewidth": 0.9}
+# From here on nearly every row has an orthant to itself, whichever sample it is in.
+_TOO_WIDE_FOR_KS = 50
 Legend = dict[str, Any]
 
 
@@ -47,7 +49,7 @@ def plot_power(
     table
         From `run`, `Study.run` or `Results.table`.
     title
-        Shown above a caption that gives the shared settings and the repetitions.
+        Shown above the panels. The legend gives the shared settings and the repetitions.
     x
         The column on the x axis; by default each problem's difficulty. A method that
         lacks it is drawn as a horizontal line.
@@ -103,7 +105,7 @@ def plot_power(
     columns = min(columns or (2 if len(parts) == 4 else 3), len(parts))
     rows = math.ceil(len(parts) / columns)
     width = max(3.3 * columns, 7.5)
-    figure = Figure(figsize=(width, 2.6 * rows + 1.6), layout="constrained")
+    figure = Figure(figsize=(width, 2.6 * rows + 1.2), layout="constrained")
     legend: Legend = {}
     for index, (values, part) in enumerate(parts):
         axes = figure.add_subplot(rows, columns, index + 1, title=describe(values))
@@ -117,9 +119,16 @@ def plot_power(
     legend[f"level {ALPHA}"] = Line2D([], [], **GUIDE)
     legend = dict(sorted(legend.items(), key=lambda entry: entry[1].axes is None))
     figure.legend(
-        legend.values(), legend, loc="outside lower center", ncols=int(width / 3.2), frameon=False
+        legend.values(),
+        legend,
+        loc="outside lower center",
+        ncols=int(width / 3.2),
+        frameon=False,
+        title=caption(table),
+        title_fontsize=7.5,
     )
-    figure.suptitle(f"{title}\n{caption(table)}".strip(), fontsize=10)
+    if title:
+        figure.suptitle(title)
     return figure
 
 
@@ -176,8 +185,17 @@ def _draw_curves(axes: Axes, table: pd.DataFrame, x: str, legend: Legend) -> Non
             style |= {"linestyle": (0, (4, 2)), "linewidth": 0.9}
             if "as_published_resamples" in rows:
                 suffix += f" at B = {rows[['resamples', 'as_published_resamples']].iloc[0].min()}"
+        if _is_powerless(rows):
+            line["color"] = style["color"] = "0.65"
+            suffix += f": little or no power from d = {_TOO_WIDE_FOR_KS} on"
         (legend[curve + suffix],) = axes.plot(rows["at"], rows["power"], **style)
         axes.vlines(*bars, **line, linewidth=1)
+
+
+def _is_powerless(rows: pd.DataFrame) -> bool:
+    if "dimension" not in rows or set(rows["method"]) != {"ks"}:
+        return False
+    return bool((rows["dimension"].astype(float) >= _TOO_WIDE_FOR_KS).all())
 
 
 def _draw_published(

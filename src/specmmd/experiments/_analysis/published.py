@@ -6,19 +6,24 @@ Schrab et al.'s figures for MMDAgg over. Those of "the authors' package" were me
 with the packages mmdagg and mmdfuse, at 500 resamples.
 """
 
+from functools import partial
+from operator import mul
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import yaml
 
 from specmmd.experiments._analysis.captions import describe
 from specmmd.experiments._analysis.claims import Check
-from specmmd.experiments._analysis.comparisons import deferred, power, require_rows
-from specmmd.experiments._analysis.estimates import Estimate
+from specmmd.experiments._analysis.comparisons import deferred, one_method, power, require_rows
+from specmmd.experiments._analysis.estimates import Estimate, NotRunError
 
 _FILE = Path(__file__).parents[1] / "published.csv"
 _MARGIN = 0.10
+# Near 0 or 1 any implementation has much the same power, so agreement there shows nothing.
+_INFORMATIVE = (0.1, 0.9)
 
 
 def published(name: str) -> pd.DataFrame:
@@ -78,7 +83,9 @@ def published_power(name: str, source: str, **conditions: Any) -> Estimate:
     return deferred(mean)
 
 
-def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
+def published_checks(
+    outcomes: pd.DataFrame, name: str, *, pooled: bool = False, **instead: Any
+) -> list[Check]:
     """Check that our power is within 0.10 of each published one, counting the error of both.
 
     Parameters
@@ -87,6 +94,11 @@ def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
         Those of the experiment.
     name
         The experiment.
+    pooled
+        Put first a check of the mean difference over the published powers from 0.1 to 0.9, and
+        only report each number. One number's own error can be too large for any run to decide it.
+    **instead
+        Conditions that replace the published settings in picking our outcomes, as a control needs.
 
     Returns
     -------
@@ -102,19 +114,48 @@ def published_checks(outcomes: pd.DataFrame, name: str) -> list[Check]:
     """
     table = published(name)
     checks: list[Check] = []
+    informative = []
     # A number that one source carried over from the other counts once.
     for _, copies in table.groupby([table["where"].map(repr), "power"], sort=False):
         number = copies.iloc[0]
         theirs = Estimate.binomial(number["power"], number["repetitions"])
         setting = {key: one for key, one in number["where"].items() if key not in ("flaw", "size")}
-        sources = " and ".join(copies["source"])
+        sources, where = " and ".join(copies["source"]), number["where"] | instead
         checks.append(
             Check(
                 f"published-{len(checks) + 1}",
                 f"our power minus {number['power']:g} ({sources}): {describe(setting)}",
-                power(outcomes, **number["where"]) - theirs,
-                (-_MARGIN, _MARGIN) if number["comparable"] else None,
+                power(outcomes, **where) - theirs,
+                (-_MARGIN, _MARGIN) if number["comparable"] and not pooled else None,
                 published=number["power"],
             )
         )
-    return checks
+        if number["comparable"] and _INFORMATIVE[0] <= number["power"] <= _INFORMATIVE[1]:
+            informative.append((where, number["power"], number["repetitions"]))
+    if not pooled:
+        return checks
+    quantity = "our power minus the published, averaged over the {} numbers from {} to {}".format(
+        len(informative), *_INFORMATIVE
+    )
+    excess = deferred(lambda: _mean_excess(outcomes, informative))
+    return [Check("pooled", quantity, excess, (-_MARGIN, _MARGIN)), *checks]
+
+
+def _mean_excess(
+    outcomes: pd.DataFrame, numbers: list[tuple[dict[str, Any], float, int]]
+) -> Estimate:
+    """Numbers for one problem may come from the same samples, so they count as one."""
+    if not numbers:
+        raise NotRunError("no informative power was published for this experiment")
+    by_problem: dict[str, list[tuple[Any, float, int]]] = {}
+    for where, share, count in numbers:
+        row = one_method(outcomes, where).iloc[0]
+        problem = repr(row.loc[:"method"].iloc[:-1].tolist())
+        by_problem.setdefault(problem, []).append((row["rejected"], share, count))
+    total = Estimate.exact(0)
+    for group in by_problem.values():
+        rejected, powers, repetitions = zip(*group, strict=True)
+        ours = Estimate.mean(np.mean(rejected, axis=0))
+        shortfall = Estimate.binomial(float(np.mean(powers)), min(repetitions)) - ours
+        total -= shortfall.map(partial(mul, len(group) / len(numbers)))
+    return total
