@@ -65,6 +65,19 @@ class Comparison(ComparisonRecord):
     result
         The pooled test's own `Result`.
 
+    Notes
+    -----
+    The witness is the paper's regularized one, with boosted trees where they do better. The AUC
+    comes from up to five folds that keep clusters and pairs whole, on at most 20,000 rows.
+
+    With two plain groups ``effect`` is Cohen's d, and its interval Welch's, which is not adjusted
+    over the columns. Otherwise it is taken within strata, and each cluster counts once; for pairs
+    it is √2 times Cohen's d_z. A column that separates constant groups has an infinite effect,
+    which is ``null`` in JSON.
+
+    Pairs of columns are examined up to 200 columns, and pairs of groups up to 20 groups. Where very
+    many columns differ, only the leading ones get a ``difference`` and a ``detail``.
+
     Examples
     --------
     >>> from specmmd import compare
@@ -176,6 +189,18 @@ def compare(
     ValueError
         If a column or group is unknown, a group has too few rows, text can be read in two ways, a
         stray word stands among numbers, or no column is left to compare.
+
+    Notes
+    -----
+    An identifier is text in which over 80% of the rows have a value that occurs at most three
+    times, or whole numbers named like an ``id``. A time or a counter is set aside if each group's
+    values take up where another's end. That rule looks at the groups, so with a handful of clusters
+    it can apply by chance.
+
+    Numbers are compared to 12 digits, or to the precision in which one table stored them. Units
+    that differ by a power of ten are converted, and spellings such as ``US`` and ``us`` are one
+    category; both are reported as schema changes. A column of vectors of one length is an
+    embedding, which is scaled as a whole and reported as one column.
 
     References
     ----------

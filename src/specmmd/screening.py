@@ -99,6 +99,14 @@ def screen(
     UserWarning
         Before the work, if there are so few rows or clusters that no data could give a discovery.
 
+    Notes
+    -----
+    A comparison that could be a discovery goes on until it is clearly past the adjustment's
+    threshold, or until 16 permutations have reached its statistic. One at the very threshold may
+    therefore fall either way. Without strata or clusters, a far larger reference is sampled down to
+    64 times the group's size, or to 4,096 rows if that is more. A screen makes at most 100,000
+    comparisons.
+
     References
     ----------
     Benjamini and Hochberg (1995). Controlling the false discovery rate. JRSS B 57, 289–300.

@@ -1,4 +1,8 @@
-"""Public tables that the repository does not hold. docs/compare.md says where they come from."""
+"""Public tables that the repository does not hold; put them in data/tables or SPECMMD_TABLES.
+
+They are by Cortez et al. (wine) and Bock et al. (telescope), both in the UCI repository; Gorman and
+Palmer Station LTER, through allisonhorst/palmerpenguins; and LMJL-Alea/ktest (cells).
+"""
 
 import os
 from pathlib import Path
