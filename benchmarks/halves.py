@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import specmmd
-from specmmd._compare.tables.reading import Dialect, read
+from specmmd._tables import Dialect, read
 
 
 def main(repetitions, *paths):

@@ -56,8 +56,8 @@ def main(source=None):
         for count, target in [(500, ""), (500_000, "≤ 60 s, 3 GiB")]:
             for path, shift in [(a, 0), (b, 0.02)]:
                 mixed_table(rng, count, shift).to_csv(path, index=False)
-            call = f"specmmd._compare.command.main({['compare', a, b, '--report', report]})"
-            elapsed, peak = in_a_new_process("import specmmd._compare.command", call)
+            call = f"specmmd._cli.main({['compare', a, b, '--report', report]})"
+            elapsed, peak = in_a_new_process("import specmmd._cli", call)
             what = f"Two CSV files of {count:,} rows × 20 mixed columns, with the report"
             show(what, target, f"{elapsed:.1f} s, {peak:.2f} GiB")
             if source:

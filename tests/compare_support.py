@@ -4,9 +4,9 @@ import json
 
 import numpy as np
 
-from specmmd._compare.tables.frames import Tables
-from specmmd._compare.tables.grouping import arrange
-from specmmd._compare.tables.selection import select
+from specmmd._tables.frames import Tables
+from specmmd._tables.grouping import arrange
+from specmmd._tables.selection import select
 
 
 def findings(run, *arguments):

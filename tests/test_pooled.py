@@ -156,7 +156,7 @@ def test_progress_shows_on_a_terminal_alone(monkeypatch, terminal):
 def test_an_interrupt_abandons_the_remaining_rows():
     code = """
 import os, signal, numpy, specmmd
-from specmmd._pooled.stacked import Stacked
+from specmmd._core.rows import Stacked
 take, calls = Stacked.take, []
 def interrupting(self, numbers):
     calls.append(1)

@@ -2,7 +2,7 @@
 
 import sys
 
-from specmmd._compare.command import main
+from specmmd._cli import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any
 
-from specmmd._compare.analysis import Analysis
-from specmmd._compare.explain.record import ComparisonRecord
-from specmmd._compare.present import plain
-from specmmd._compare.tables.frames import Tables
-from specmmd._compare.tables.grouping import arrange
-from specmmd._compare.tables.selection import select
+from specmmd import _present
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
+from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
-from specmmd._pooled.permutations import check_smallest_p
+from specmmd._explain import Findings, explain
+from specmmd._pooled import FOR_TABLES, landmarks_for_table, permutation_test
+from specmmd._tables import Indicators, Tables, arrange, encode, select
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +22,7 @@ __all__ = ["Comparison", "compare"]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(ComparisonRecord):
+class Comparison(Findings):
     """What `compare` found. Print it, or show it in Jupyter.
 
     Attributes
@@ -89,28 +87,22 @@ class Comparison(ComparisonRecord):
     """
 
     def __repr__(self) -> str:
-        return plain.text(self)
+        return _present.as_text(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The findings as strings, numbers, lists and dictionaries, ready for JSON."""
-        return plain.record(self)
+        return _present.as_dict(self)
 
     def to_html(self) -> str:
         """A whole page with the plots inside it, which needs no other file and no network."""
-        from specmmd._compare.present.page import page
-
-        return page(self, whole=True)
+        return _present.as_page(self, whole=True)
 
     def plot(self) -> "Figure":
         """The leading columns, the witness, the evidence by scale, and the null distribution."""
-        from specmmd._compare.present.plots import figure
-
-        return figure(self)
+        return _present.as_figure(self)
 
     def _repr_html_(self) -> str:
-        from specmmd._compare.present.page import page
-
-        return page(self, whole=False)
+        return _present.as_page(self, whole=False)
 
 
 @serial_blas()
@@ -233,11 +225,22 @@ def compare(
     )
     grouping = arrange(tables, by, groups, strata, clusters)
     selection = select(tables, grouping, ignore, keep, categorical, generator)
-    analysis = Analysis(grouping, selection, count, smallest_p, generator)
-    subjects = "clusters" if grouping.clustered else "rows"
-    if complaint := analysis.resampling.too_coarse(subjects):
+    rows = encode(selection.columns)
+    indicators = Indicators.of(selection.columns, selection.shuffled)
+    run = permutation_test(
+        rows,
+        grouping.design,
+        FOR_TABLES,
+        count,
+        generator,
+        smallest_p=smallest_p,
+        n_landmarks=landmarks_for_table(grouping.design, rows.columns),
+        indicators=indicators.codings(),
+    )
+    if complaint := run.too_coarse(grouping.subjects):
         warnings.warn(complaint, stacklevel=3)
-    return Comparison(**vars(analysis.explain(tables)))
+    found = explain(run, tables, grouping, selection, rows, indicators, generator)
+    return Comparison(**vars(found))
 
 
 def _titles(count: int, by: Any, groups: Sequence[Any] | None) -> list[Any]:

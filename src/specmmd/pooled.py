@@ -7,16 +7,14 @@ from typing import Any
 import numpy as np
 
 from specmmd._core import checks
+from specmmd._core.design import Design
 from specmmd._core.result import Result
+from specmmd._core.rows import Observations, Stacked
 from specmmd._core.scales import Scales
+from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Array, Kernel, Seed
 from specmmd._gram.grid import BANDWIDTH_FACTORS
-from specmmd._pooled.design import Design
-from specmmd._pooled.features import fit, fit_kernels
-from specmmd._pooled.permutations import check_smallest_p
-from specmmd._pooled.run import default_landmarks, run
-from specmmd._pooled.stacked import Observations, Stacked
-from specmmd._pooled.summary import result_of
+from specmmd._pooled import FOR_ARRAYS, permutation_test, result_of
 from specmmd._selection import KernelChoice, Selection
 
 __all__ = ["pooled_test"]
@@ -119,15 +117,19 @@ def pooled_test(
     for number in set(range(len(rows.sizes))) - set(np.unique(compared).tolist()):
         message = f"sample {number + 1} shares no stratum with another, so it takes no part"
         warnings.warn(message, stacklevel=2)
-    learn = fit if selection is None else partial(fit_kernels, partial(_kernels, selection))
-    if selection is not None and n_landmarks is None:
-        # The default needs its many landmarks for its narrowest kernels.
-        n_landmarks = max(128, default_landmarks(design, rows.columns) // 2)
-    done = run(rows, design, count, n_landmarks, generator, fit=learn, smallest_p=smallest_p)
-    resampling = done.resampling.reaching(smallest_p)
-    if complaint := resampling.too_coarse("rows" if clusters is None else "clusters"):
+    run = permutation_test(
+        rows,
+        design,
+        FOR_ARRAYS,
+        count,
+        generator,
+        smallest_p=smallest_p,
+        n_landmarks=n_landmarks,
+        kernels=None if selection is None else partial(_kernels, selection),
+    )
+    if complaint := run.too_coarse("rows" if clusters is None else "clusters"):
         warnings.warn(complaint, stacklevel=2)
-    return result_of(done, design, rows.sizes)
+    return result_of(run)
 
 
 def _kernels(selection: Selection, reference: Array) -> list[Kernel]:

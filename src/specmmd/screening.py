@@ -6,16 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from specmmd._compare.screens.one import Comparer
-from specmmd._compare.screens.plan import Plan
-from specmmd._compare.screens.whole import Screen, remarks
-from specmmd._compare.tables.frames import Tables
-from specmmd._compare.tables.selection import select
 from specmmd._core import checks
 from specmmd._core.adjustment import ADJUSTMENTS
 from specmmd._core.execution import serial_blas
+from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
-from specmmd._pooled.permutations import check_smallest_p
+from specmmd._screen import Comparer, Screen, ScreenPlan, remarks
+from specmmd._tables import Tables, select
 
 __all__ = ["screen"]
 
@@ -144,7 +141,7 @@ def screen(
         date_format=date_format,
         na_values=na_values,
     )
-    plan = Plan(tables, by, reference, within, groups, strata, clusters)
+    plan = ScreenPlan(tables, by, reference, within, groups, strata, clusters)
     whole = Screen(plan, ADJUSTMENTS[adjust], alpha)
     if complaint := whole.futile():
         warnings.warn(complaint, stacklevel=3)

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 from specmmd import Gaussian, pooled_test
+from specmmd._core.design import Design
+from specmmd._core.stopping import EXCEEDANCES
 from specmmd._pooled import permutations
-from specmmd._pooled.bins import deal
-from specmmd._pooled.calibration import ENOUGH, calibrate
-from specmmd._pooled.design import Design
-from specmmd._pooled.family import Components, Statistic, each
+from specmmd._pooled.bins import assign_to_bins
+from specmmd._pooled.calibration import calibrate
+from specmmd._pooled.family import BinnedFeatures, Statistic, each
 from specmmd._pooled.permutations import PermutationScheme, Resampling
+from specmmd._pooled.procedures import FOR_ARRAYS
 
 from support import binomial_range
 
@@ -20,17 +22,19 @@ QUICK = {"kernel": Gaussian(2.0), "n_landmarks": 8, "rng": 0}
 
 
 def null_pvalue(scheme, rng, n_resamples, smallest_p=None):
-    features = scheme.blocks.standardised(rng.exponential(size=(len(scheme.groups), 3)))
-    parts = [Components(features, {Statistic("sum"): np.ones(3)}, {Statistic("peak"): each})]
+    features = scheme.blocks.standardised(rng.exponential(size=(len(scheme.design.groups), 3)))
+    parts = [BinnedFeatures(features, {Statistic("sum"): np.ones(3)}, {Statistic("peak"): each})]
     resampling = Resampling(scheme, n_resamples, rng)
-    return calibrate(parts, lambda _: np.array([0.5, 0.5]), resampling, smallest_p).pvalue
+    return calibrate(
+        parts, lambda _: np.array([0.5, 0.5]), resampling, FOR_ARRAYS, smallest_p
+    ).pvalue
 
 
 @pytest.mark.parametrize(("n_resamples", "smallest_p"), [(199, None), (19, 0.001)])
 def test_level_with_a_pilot_and_with_early_stopping(monkeypatch, n_resamples, smallest_p):
     monkeypatch.setattr(permutations, "_CHUNK", 128)
     rng, trials = np.random.default_rng(0), 1500
-    scheme = PermutationScheme(deal(Design.of([14, 11]), 100, rng))
+    scheme = PermutationScheme(assign_to_bins(Design.of([14, 11]), 100, rng))
     pvalues = np.array([null_pvalue(scheme, rng, n_resamples, smallest_p) for _ in range(trials)])
     for level in (0.5, 0.05, 0.01, smallest_p or 0.005):
         low, high = binomial_range(trials, level)
@@ -39,7 +43,9 @@ def test_level_with_a_pilot_and_with_early_stopping(monkeypatch, n_resamples, sm
 
 def test_every_pass_sees_the_same_labelings():
     rng = np.random.default_rng(0)
-    resampling = Resampling(PermutationScheme(deal(Design.of([20, 30]), 100, rng)), 2500, rng)
+    resampling = Resampling(
+        PermutationScheme(assign_to_bins(Design.of([20, 30]), 100, rng)), 2500, rng
+    )
     first, second = (np.vstack([one.members for one in resampling.chunks()]) for _ in range(2))
     np.testing.assert_array_equal(first, second)
     assert len(np.unique(first, axis=0)) == 2501
@@ -47,10 +53,10 @@ def test_every_pass_sees_the_same_labelings():
 
 def test_the_sequential_rule_stops_where_enough_have_reached_the_statistic():
     fixed = pooled_test(X, Y + 0.7, n_resamples=99_999, **QUICK)
-    stop = np.flatnonzero(fixed.null_distribution >= fixed.statistic - 1e-5)[ENOUGH - 1] + 1
+    stop = np.flatnonzero(fixed.null_distribution >= fixed.statistic - 1e-5)[EXCEEDANCES - 1] + 1
     assert stop > 1023
     early = pooled_test(X, Y + 0.7, n_resamples=1023, smallest_p=1e-7, **QUICK)
-    assert early.pvalue == ENOUGH / stop
+    assert early.pvalue == EXCEEDANCES / stop
     assert f"continued to {stop:,} resamples" in early.method
     np.testing.assert_array_equal(early.null_distribution, fixed.null_distribution[:1023])
 

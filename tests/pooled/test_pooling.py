@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from specmmd import Gaussian
-from specmmd._pooled.bins import deal
+from specmmd._core.design import Design
+from specmmd._core.rows import Stacked
+from specmmd._pooled.bins import assign_to_bins
 from specmmd._pooled.calibration import learn_normal_scores
-from specmmd._pooled.design import Design
 from specmmd._pooled.features import fit
 from specmmd._pooled.nystrom import GaussianBandwidths
 from specmmd._pooled.permutations import PermutationScheme
 from specmmd._pooled.ranks import Ranks, normal_quantiles
-from specmmd._pooled.stacked import Stacked
 
 from support import binomial_range
 
@@ -28,7 +28,9 @@ group_sizes = st.lists(st.integers(2, 400), min_size=2, max_size=4)
 def labelings(drawn, count):
     """Each labeling's groups as sets, from the engine's lists of members."""
     for members in drawn.members:
-        listed = [frozenset(part.tolist()) for part in np.split(members, drawn.scheme.bounds[1:-2])]
+        listed = [
+            frozenset(part.tolist()) for part in np.split(members, drawn.scheme.design.bounds[1:-2])
+        ]
         yield (*listed, frozenset(range(count)).difference(*listed))
 
 
@@ -38,7 +40,7 @@ def test_bins_of_a_block_match_in_every_stratum_and_hold_one_group(seed, sizes, 
     strata = rng.integers(layers, size=sum(sizes))
     strata[-1] = strata[0]
     design = Design.of(sizes, strata)
-    bins = deal(design, aim, rng)
+    bins = assign_to_bins(design, aim, rng)
     assert len(set(bins.rows)) == len(bins.rows)
     assert (design.groups[bins.rows] == bins.groups[bins.bin_of_row]).all()
     contents = np.zeros((len(bins), layers), int)
@@ -60,7 +62,7 @@ def test_bins_of_a_block_match_in_every_stratum_and_hold_one_group(seed, sizes, 
     ],
 )
 def test_bins_are_few_and_hold_nearly_every_row(sizes, strata, used):
-    bins = deal(Design.of(sizes, strata), 1024, np.random.default_rng(0))
+    bins = assign_to_bins(Design.of(sizes, strata), 1024, np.random.default_rng(0))
     assert len(bins) < 10_000
     assert len(bins.rows) >= used * sum(sizes)
 
@@ -69,25 +71,25 @@ def test_a_cluster_stays_whole_and_counts_once():
     rng = np.random.default_rng(0)
     clusters = np.repeat(np.arange(600), rng.integers(1, 9, 600))
     design = Design.of([np.sum(clusters < 300), np.sum(clusters >= 300)], clusters=clusters)
-    bins = deal(design, 100, rng)
+    bins = assign_to_bins(design, 100, rng)
     assert len(set(zip(clusters[bins.rows], bins.bin_of_row, strict=True))) == 600
     assert bins.sizes().sum() == 600
 
 
 def test_every_allowed_labeling_is_equally_likely():
     rng = np.random.default_rng(0)
-    bins = deal(Design.of([2, 2, 3], strata=[0, 1, 0, 1, 0, 0, 1]), 100, rng)
+    bins = assign_to_bins(Design.of([2, 2, 3], strata=[0, 1, 0, 1, 0, 0, 1]), 100, rng)
     drawn = PermutationScheme(bins).draw(20_000, rng, observed=True)
     counts = Counter(labelings(drawn, 7))
     low, high = binomial_range(20_001, 1 / 72, risk=1e-6)
-    assert len(counts) == 12 * 6 == 2 * drawn.scheme.partitions()
+    assert len(counts) == 12 * 6 == 2 * drawn.scheme.design.labeling_count()
     assert low <= min(counts.values()) <= max(counts.values()) <= high
 
 
 @given(seeds, st.lists(st.integers(3, 25), min_size=2, max_size=4), st.integers(1, 2))
 def test_squared_component_less_diagonal_is_the_sum_over_distinct_pairs(seed, sizes, layers):
     rng = np.random.default_rng(seed)
-    bins = deal(Design.of(sizes, np.arange(sum(sizes)) % layers), 1000, rng)
+    bins = assign_to_bins(Design.of(sizes, np.arange(sum(sizes)) % layers), 1000, rng)
     drawn = PermutationScheme(bins).draw(5, rng, observed=True)
     features = drawn.scheme.blocks.centred(rng.normal(size=(len(bins), 70)))
     found = drawn.squared_components(features) - drawn.diagonals(features**2)
@@ -136,7 +138,7 @@ def test_streamed_sums_are_the_rows_features_added_up():
     rng = np.random.default_rng(0)
     rows, design = rng.normal(size=(9000, 3)), Design.of([4000, 5000])
     stacked = Stacked({"x": rows[:4000], "y": rows[4000:]})
-    features, bins = fit(stacked, design.row_strata, 8, rng), deal(design, 300, rng)
+    features, bins = fit(stacked, design.row_strata, 8, rng), assign_to_bins(design, 300, rng)
     numbers = np.arange(len(bins.rows))
     single = dataclasses.replace(bins, bin_of_row=numbers, groups=numbers, blocks=numbers)
     sums, each = features.sums(stacked, bins), features.sums(stacked, single)
@@ -148,7 +150,7 @@ def test_streamed_sums_are_the_rows_features_added_up():
 
 def test_shapes_are_orthonormal_and_a_binary_column_has_one():
     rng = np.random.default_rng(0)
-    blocks = PermutationScheme(deal(Design.of([40, 40]), 100, rng)).blocks
+    blocks = PermutationScheme(assign_to_bins(Design.of([40, 40]), 100, rng)).blocks
     rows = np.c_[rng.normal(size=80), rng.random(80) < 0.3]
     ranks = Ranks(rows)
     shapes = blocks.orthonormal(ranks.shapes[ranks.of(rows)])

@@ -1,1 +1,1 @@
-"""The parts of `compare`: reading tables, explaining a difference, and presenting it."""
+"""Paths that only keep a released import working. Nothing else belongs here."""

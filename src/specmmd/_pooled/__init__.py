@@ -1,9 +1,40 @@
-"""The linear engine, in three stages.
+"""The linear engine. Its one entry, `permutation_test`, runs three stages.
 
 1. `features.fit` learns families of features from pooled rows. It is never given the groups.
 2. `Features.sums` adds the features up over each bin, which is what a permutation moves.
-3. `calibration.calibrate` ranks the observed labeling of the bins among random ones.
+3. `calibration.calibrate` ranks the observed labeling of the bins among the others.
 
-`run.run` is the three in a row. Only the third stage sees labels, and it treats every labeling
-alike, which is why the p-value is exact.
+Only the third stage sees labels, and it treats every labeling alike, which is why the p-value is
+exact. The other names here let an explanation calibrate its own statistics on the same labelings.
 """
+
+from specmmd._pooled.blocks import centred_within
+from specmmd._pooled.engine import PooledRun, permutation_test
+from specmmd._pooled.family import Statistic
+from specmmd._pooled.features import sum_over_bins
+from specmmd._pooled.nystrom import GaussianBandwidths
+from specmmd._pooled.permutations import BinLabelings, Resampling
+from specmmd._pooled.procedures import FOR_ARRAYS, FOR_SCREENS, FOR_TABLES
+from specmmd._pooled.ranks import Ranks, add_products, normal_quantiles
+from specmmd._pooled.result import result_of
+from specmmd._pooled.sizing import feature_count, landmarks_for_table
+
+__all__ = [
+    "FOR_ARRAYS",
+    "FOR_SCREENS",
+    "FOR_TABLES",
+    "BinLabelings",
+    "GaussianBandwidths",
+    "PooledRun",
+    "Ranks",
+    "Resampling",
+    "Statistic",
+    "add_products",
+    "centred_within",
+    "feature_count",
+    "landmarks_for_table",
+    "normal_quantiles",
+    "permutation_test",
+    "result_of",
+    "sum_over_bins",
+]

@@ -1,4 +1,4 @@
-"""Dealing subjects into a bounded number of bins, so that permutations cost the same at any size.
+"""Assigning subjects at random to a bounded number of bins, so that permuting stays cheap.
 
 Only bins of one block are exchanged. They hold equally many subjects from each stratum, so every
 exchange is one that the design allows, and the test stays exact.
@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from specmmd._core.design import Design
 from specmmd._core.types import Array, Floats
-from specmmd._pooled.design import Design
 
 # The smallest group keeps about this many bins in all, and no fewer than this in a stratum.
 _LEAST_IN_ALL, _LEAST_IN_STRATUM = 64, 16
@@ -37,8 +37,14 @@ class Bins:
         """The number of subjects in each bin."""
         return np.rint(np.bincount(self.bin_of_row, self.weights))
 
+    def sums_of_codes(self, codes: Array, count: int) -> Floats:
+        """The weight of the rows by bin and code, without those whose code is −1."""
+        cells = self.bin_of_row * (count + 1) + codes[self.rows] + 1
+        sums = np.bincount(cells, self.weights, len(self) * (count + 1))
+        return np.asarray(sums, float).reshape(len(self), -1)[:, 1:]
 
-def deal(design: Design, aim: int, rng: np.random.Generator) -> Bins:
+
+def assign_to_bins(design: Design, aim: int, rng: np.random.Generator) -> Bins:
     """About ``aim`` bins; each subject is its own while there are no more than that."""
     width = -(-len(design.groups) // aim)
     cells = design.strata * design.group_count + design.groups
@@ -47,7 +53,7 @@ def deal(design: Design, aim: int, rng: np.random.Generator) -> Bins:
     bin_of = np.full(len(cells), -1)
     groups, blocks = np.empty(0, int), np.empty(0, int)
     while len(waiting):
-        found, more_groups, more_blocks = _deal_once(design, waiting, width, aim, rng)
+        found, more_groups, more_blocks = _fill_bins(design, waiting, width, aim, rng)
         bin_of[waiting[found >= 0]] = found[found >= 0] + len(groups)
         groups = np.r_[groups, more_groups]
         blocks = np.r_[blocks, more_blocks + blocks.max(initial=-1) + 1]
@@ -58,7 +64,7 @@ def deal(design: Design, aim: int, rng: np.random.Generator) -> Bins:
     bin_of = np.r_[np.argsort(order), -1][bin_of][design.subjects]
     rows = rng.permutation(np.flatnonzero(bin_of >= 0))
     rows = rows[_stable_order(bin_of[rows])]
-    weights = 1 / np.bincount(design.subjects)[design.subjects[rows]]
+    weights = design.row_weights[rows]
     return Bins(rows, bin_of[rows], weights, groups[order], blocks[order])
 
 
@@ -70,7 +76,7 @@ def _stable_order(numbers: Array) -> Array:
 _LEFT_OVER, _UNMATCHED = -1, -2
 
 
-def _deal_once(
+def _fill_bins(
     design: Design, waiting: Array, width: int, aim: int, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
     """Fill bins of one size in each stratum. Return each subject's bin, and each bin's group and

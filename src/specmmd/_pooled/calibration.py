@@ -1,46 +1,48 @@
 """The third stage: scale the statistics, combine them, and rank the observed labeling."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from specmmd._core.design import Design
 from specmmd._core.progress import counted, tracked
+from specmmd._core.stopping import anytime_valid, besag_clifford
 from specmmd._core.types import Array, Floats
-from specmmd._pooled.family import Components, Statistic
+from specmmd._pooled.family import BinnedFeatures, Statistic
 from specmmd._pooled.permutations import BinLabelings, Resampling
+from specmmd._pooled.procedures import Procedure
 
 # Scores closer than this count as tied.
 _TOLERANCE = 1e-5
 # exp(3t) is the likelihood ratio of a normal score t for an effect that is just detectable.
 _SHARPNESS = 3.0
-# A p-value that this many labelings have reached is known to about a quarter of itself.
-ENOUGH = 16
+# As a smallest p-value, this asks for more labelings than anyone will draw.
+_UNREACHABLE = 2.0**-60
 
 
 class Calibration(NamedTuple):
     """The combined statistic, and for each of its parts the normal score and unadjusted p-value.
 
-    ``shares`` is each part's share of the combined statistic: it says what kind of difference
-    was found. ``drawn`` random labelings gave ``pvalue``; the other fields rest on the first
-    ``n_resamples`` of them.
+    ``drawn`` labelings beside the observed one gave ``pvalue``, which more of them may lower unless
+    it is ``final``. The other fields rest on the first ``n_resamples`` of them.
     """
 
-    statistic: float
     pvalue: float
+    drawn: int
+    final: bool
+    statistic: float
     null_distribution: Floats
     statistics: list[Statistic]
     scores: Floats
     pvalues: Floats
-    shares: Floats
-    drawn: int
 
 
 class Evaluator:
     """Every statistic of some components, as a fixed function of a labeling."""
 
-    def __init__(self, components: Sequence[Components]) -> None:
+    def __init__(self, components: Sequence[BinnedFeatures]) -> None:
         self._components = components
         totals = list(dict.fromkeys(one for part in components for one in part.totals))
         peaks = list(dict.fromkeys(one for part in components for one in part.peaks))
@@ -65,78 +67,63 @@ class Evaluator:
         return values
 
 
+class _Tally:
+    """The combined statistic under the first ``n_resamples`` labelings, and its parts' counts."""
+
+    def __init__(self, weights: Floats, n_resamples: int) -> None:
+        self._log_weights, self._seen = np.log(weights), 0
+        self.combined, self.reached = np.empty(n_resamples + 1), np.zeros(len(weights))
+
+    def exceedances(self, scores: Floats) -> Array:
+        """Count in the next chunk, and say which of its labelings reach the observed statistic."""
+        combined = log_sum_exp(_SHARPNESS * scores + self._log_weights) / _SHARPNESS
+        start, self._seen = self._seen, self._seen + len(scores)
+        if start == 0:
+            self.observed = scores[0]
+        kept = max(len(self.combined) - start, 0)
+        self.combined[start : self._seen] = combined[:kept]
+        self.reached += (scores[:kept] >= self.observed - _TOLERANCE).sum(axis=0)
+        others = combined[1:] if start == 0 else combined
+        return others >= self.combined[0] - _TOLERANCE
+
+
 def calibrate(
-    components: Sequence[Components],
+    components: Sequence[BinnedFeatures],
     weigh: Callable[[Sequence[Statistic]], Floats],
     resampling: Resampling,
+    procedure: Procedure,
     smallest_p: float | None = None,
 ) -> Calibration:
-    """The weighted soft maximum of the statistics' normal scores, and its p-value.
-
-    With ``smallest_p``, a p-value that rests on few labelings is refined by Besag and Clifford's
-    rule: go on until enough have reached the observed statistic, or 1/``smallest_p`` were drawn.
-    """
-    evaluator = Evaluator(components)
-    log_weights = np.log(weigh(evaluator.statistics))
-    fixed = resampling.n_resamples + 1
-    longest = resampling.reaching(smallest_p)
-    chunks = longest.scaled(evaluator, learn_normal_scores)
-    values, parts_reached = np.empty(fixed), np.zeros(len(log_weights))
-    # These count the observed labeling too.
-    seen, reached, pvalue = 0, 0, None
-    for scores in counted("Permutations", chunks, longest.chunk_count):
-        combined = _combine(scores, log_weights)
-        if not seen:
-            observed, statistic = scores[0], float(combined[0])
-        kept = max(fixed - seen, 0)
-        values[seen : seen + len(scores)] = combined[:kept]
-        parts_reached += (scores[:kept] >= observed - _TOLERANCE).sum(axis=0)
-        counts = reached + np.cumsum(combined >= statistic - _TOLERANCE)
-        drawn = seen + np.arange(len(scores))
-        if (stops := np.flatnonzero((counts > ENOUGH) & (drawn >= fixed - 1))).size:
-            reached, seen = int(counts[stops[0]]), int(drawn[stops[0]]) + 1
-            pvalue = ENOUGH / (seen - 1) if seen > fixed else None
-            break
-        reached, seen = int(counts[-1]), seen + len(scores)
-    values.flags.writeable = False
+    """The weighted soft maximum of the statistics' normal scores, and its p-value."""
+    evaluator, scheme, count = Evaluator(components), resampling.scheme, resampling.n_resamples
+    stop = besag_clifford
+    chunks: Iterable[Floats]
+    if _is_enumerated(scheme.design, procedure):
+        values = evaluator(BinLabelings(scheme, scheme.design.every_labeling()))
+        chunks, count = [learn_normal_scores(values)(values)], len(values) - 1
+    else:
+        longest = resampling.reaching(_UNREACHABLE if procedure.anytime else smallest_p)
+        chunks = longest.scaled(evaluator, learn_normal_scores)
+        chunks = counted("Permutations", chunks, longest.chunk_count)
+        if procedure.anytime:
+            stop = partial(anytime_valid, target=smallest_p or 1)
+    tally = _Tally(weigh(evaluator.statistics), count)
+    pvalue = stop(map(tally.exceedances, chunks), count)
+    tally.combined.flags.writeable = False
     return Calibration(
-        statistic,
-        pvalue or reached / seen,
-        values[1:],
+        *pvalue,
+        float(tally.combined[0]),
+        tally.combined[1:],
         evaluator.statistics,
-        observed,
-        parts_reached / fixed,
-        np.exp(_SHARPNESS * (observed - statistic) + log_weights),
-        seen - 1,
+        tally.observed,
+        tally.reached / (count + 1),
     )
 
 
-def exceedances(
-    components: Sequence[Components],
-    weigh: Callable[[Sequence[Statistic]], Floats],
-    resampling: Resampling,
-) -> Iterator[Array]:
-    """Chunk by chunk, whether each random labeling reaches the observed combined statistic."""
-    evaluator = Evaluator(components)
-    log_weights = np.log(weigh(evaluator.statistics))
-    chunks = resampling.scaled(evaluator, learn_normal_scores)
-    first = _combine(next(chunks), log_weights)
-    least = first[0] - _TOLERANCE
-    yield first[1:] >= least
-    for scores in chunks:
-        yield _combine(scores, log_weights) >= least
-
-
-def exact_pvalue(
-    components: Sequence[Components],
-    weigh: Callable[[Sequence[Statistic]], Floats],
-    labelings: BinLabelings,
-) -> float:
-    """The share of these labelings, the observed one first, that reach its combined statistic."""
-    evaluator = Evaluator(components)
-    values = evaluator(labelings)
-    combined = _combine(learn_normal_scores(values)(values), np.log(weigh(evaluator.statistics)))
-    return float(np.mean(combined >= combined[0] - _TOLERANCE))
+def _is_enumerated(design: Design, procedure: Procedure) -> bool:
+    if design.group_count > 2 or not procedure.most_enumerated:
+        return False
+    return design.labeling_count() <= procedure.most_enumerated
 
 
 def learn_normal_scores(null: Floats) -> Callable[[Floats], Floats]:
@@ -167,16 +154,12 @@ def log_sum_exp(exponents: Floats) -> Floats:
     return np.asarray(largest + np.log(np.exp(exponents, out=exponents).sum(axis=1)))
 
 
-def _combine(scores: Floats, log_weights: Floats) -> Floats:
-    return log_sum_exp(_SHARPNESS * scores + log_weights) / _SHARPNESS
-
-
-def _evaluate(labelings: BinLabelings, part: Components) -> tuple[Floats, list[Floats]]:
+def _evaluate(labelings: BinLabelings, part: BinnedFeatures) -> tuple[Floats, list[Floats]]:
     squared = labelings.squared_components(part.features)
     # A peak is the log of a sum of Bayes factors, one for each candidate.
     peaks = [log_sum_exp(0.4 * candidates(squared)) for candidates in part.peaks.values()]
     return squared @ _filters(part), peaks
 
 
-def _filters(part: Components) -> Floats:
+def _filters(part: BinnedFeatures) -> Floats:
     return np.reshape(list(part.totals.values()), (-1, part.features.shape[1])).T

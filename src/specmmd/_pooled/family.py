@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from specmmd._core.axes import Axes
 from specmmd._core.execution import jit
 from specmmd._core.types import Array, Floats, Kernel
-from specmmd._pooled.axes import Axes
 from specmmd._pooled.blocks import Blocks, centred_within
 from specmmd._pooled.ranks import Ranks
 
@@ -82,11 +82,11 @@ class Statistic(NamedTuple):
 
 
 @dataclass
-class Components:
+class BinnedFeatures:
     """Standardised features by bin, and the statistics to make of their squared components.
 
     ``totals`` has each statistic's weight for every feature. ``peaks`` has the function that picks
-    the candidates of a soft maximum. A statistic may be spread over several `Components`.
+    the candidates of a soft maximum. A statistic may be spread over several `BinnedFeatures`.
     """
 
     features: Array
@@ -103,7 +103,7 @@ class Family(Protocol):
     def sums(self, batch: Batch) -> list[Floats]:
         """The features' weighted sums, in arrays whose first axis is the batch's bins."""
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         """The statistics, given those sums for all the bins."""
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from specmmd._core.execution import map_in_order, threads_only_if
 from specmmd._core.progress import tracked
 from specmmd._core.radial import all_radial
+from specmmd._core.rows import Rows
 from specmmd._core.types import Array, Floats, Kernel
 from specmmd._pooled import precision, weights
 from specmmd._pooled.bins import Bins
@@ -22,9 +23,15 @@ from specmmd._pooled.families.interactions import Interactions
 from specmmd._pooled.families.kernels import ChosenKernels, GaussianKernels
 from specmmd._pooled.families.leverage import Leverage
 from specmmd._pooled.families.pairs import ClearestPairs, Pairs
-from specmmd._pooled.family import Batch, Components, Family, RankedReference, Reference, Statistic
+from specmmd._pooled.family import (
+    Batch,
+    BinnedFeatures,
+    Family,
+    RankedReference,
+    Reference,
+    Statistic,
+)
 from specmmd._pooled.ranks import Ranks
-from specmmd._pooled.stacked import Rows
 from specmmd.kernels import Gaussian
 
 _ROWS_PER_LANDMARK = 8
@@ -63,15 +70,15 @@ class Features:
             sums[name].append(total)
         return sums
 
-    def components(self, sums: Sums, blocks: Blocks) -> list[Components]:
+    def components(self, sums: Sums, blocks: Blocks) -> list[BinnedFeatures]:
         """What is to be calibrated. This empties ``sums``, so that both are not held in full."""
 
-        def of_family(name: str) -> list[Components]:
+        def of_family(name: str) -> list[BinnedFeatures]:
             return list(self.families[name].components(sums.pop(name), blocks))
 
         found = [part for parts in tracked("Features", of_family, list(sums)) for part in parts]
         constant = np.zeros((len(blocks.of_bin), 1))
-        return found or [Components(constant, {Statistic("values"): np.ones(1)})]
+        return found or [BinnedFeatures(constant, {Statistic("values"): np.ones(1)})]
 
     def weigh(self, statistics: Sequence[Statistic]) -> Floats:
         """Each statistic's share of the level."""

@@ -7,70 +7,41 @@ groups, up to scale.
 
 import copy
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, combinations, product
 
 import numpy as np
 
-from specmmd._core import checks
+from specmmd._core.design import Design, in_batches
 from specmmd._core.execution import jit
+from specmmd._core.stopping import MOST_RESAMPLES
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.bins import Bins
 from specmmd._pooled.blocks import Blocks
 
-MOST_RESAMPLES = 10**7
 _CHUNK, _CHUNK_LABELS = 1024, 2**25
-_BLOCK_ENTRIES = 2**18
 _TILE = 128
 
 
 class PermutationScheme:
-    """Any number of groups, whose bins are exchanged within blocks."""
+    """The design in which the bins are the subjects and their blocks are the strata.
+
+    ``sizes`` has each group's number of original subjects.
+    """
 
     def __init__(self, bins: Bins) -> None:
         sizes = bins.sizes()
         self.blocks = Blocks(bins.blocks, float(sizes.sum()))
         _, groups, counts = np.unique(bins.groups, return_inverse=True, return_counts=True)
         # The largest group comes last, since its sums follow from the others'.
-        self.groups = np.argsort(np.argsort(counts, kind="stable"))[groups]
-        self.bounds = np.r_[0, np.cumsum(np.sort(counts))]
-        self.sizes = np.bincount(self.groups, sizes)
-        self.layouts = np.zeros((len(self.blocks.starts), len(counts)), int)
-        np.add.at(self.layouts, (self.blocks.of_bin, self.groups), 1)
+        groups = np.argsort(np.argsort(counts, kind="stable"))[groups]
+        self.design = Design(bins.bin_of_row, groups, self.blocks.of_bin)
+        self.sizes = np.bincount(groups, sizes)
 
     def draw(
         self, count: int, rng: np.random.Generator, *, observed: bool = False
     ) -> "BinLabelings":
-        """``count`` random labelings, after the observed one if that is asked for."""
-        members = np.empty((observed + count, self.bounds[-2]), np.uint32)
-        members[:observed] = np.argsort(self.groups, kind="stable")[: self.bounds[-2]]
-        starts = self.blocks.starts[self.blocks.of_bin]
-        for run in _runs(members[observed:], len(starts)):
-            _shuffle(self.groups, starts, self.bounds, rng.random((len(run), len(starts))), run)
-        return BinLabelings(self, members)
-
-    def every(self) -> "BinLabelings":
-        """Of two groups, one labeling for each of the `partitions`. The observed one is first."""
-        own = tuple(np.flatnonzero(self.groups == 0).tolist())
-        blocks = zip(self.blocks.starts.tolist(), self.layouts.tolist(), strict=True)
-        choices = [combinations(range(start, start + n + m), n) for start, (n, m) in blocks]
-        found = (tuple(chain(*parts)) for parts in product(*choices))
-        if np.array_equal(*self.layouts.T):
-            found = (members for members in found if (0 in members) == (0 in own))
-        return BinLabelings(self, np.array([own, *(x for x in found if x != own)], np.uint32))
-
-    def partitions(self) -> float:
-        """How many labelings differ by more than the names of the groups, counted up to 10¹⁵."""
-        sizes = np.r_[self.layouts.sum(axis=1), self.layouts.ravel()]
-        values, places = np.unique(sizes, return_inverse=True)
-        log_factorials = np.array([math.lgamma(value + 1) for value in values])[places]
-        blocks = len(self.layouts)
-        logarithm = log_factorials[:blocks].sum() - log_factorials[blocks:].sum()
-        alike = Counter(column.tobytes() for column in self.layouts.T)
-        logarithm -= sum(math.lgamma(count + 1) for count in alike.values())
-        return float(round(math.exp(min(logarithm, 34.6))))
+        return BinLabelings(self, self.design.draw(count, rng, observed=observed))
 
 
 @dataclass(frozen=True)
@@ -86,7 +57,7 @@ class BinLabelings:
     def squared_components(self, centred: Array) -> Floats:
         """By labeling and feature, for features that are by bin and centred in each block."""
         out = np.empty((len(self), centred.shape[1]))
-        bounds, weights = self.scheme.bounds, 1 / self.scheme.sizes
+        bounds, weights = self.scheme.design.bounds, 1 / self.scheme.sizes
         for left in range(0, centred.shape[1], _TILE):
             # In 32-bit fixed point, sums are exact, so ties stay ties, and twice as quick.
             tile = centred[:, left : left + _TILE]
@@ -97,17 +68,17 @@ class BinLabelings:
 
     def diagonals(self, squares: Floats) -> Floats:
         """What the bins' own ``squares`` add to a squared component, up to a constant."""
-        scheme = self.scheme
-        shares = scheme.layouts / scheme.layouts.sum(axis=1, keepdims=True)
+        scheme, design = self.scheme, self.scheme.design
+        shares = design.counts / design.counts.sum(axis=1, keepdims=True)
         costs = (1 - 2 * shares) / scheme.sizes
         costs -= costs[:, -1:]
         if not costs.any():
             return np.zeros((len(self), squares.shape[1]))
-        groups = np.repeat(np.arange(len(scheme.sizes)), np.diff(scheme.bounds))
+        groups = np.repeat(np.arange(len(scheme.sizes)), np.diff(design.bounds))
         parts = []
-        for members in _runs(self.members, len(squares)):
+        for members in in_batches(self.members, len(squares)):
             weights = np.zeros((len(members), len(squares)))
-            chosen = costs[scheme.blocks.of_bin[members], groups[: members.shape[1]]]
+            chosen = costs[design.strata[members], groups[: members.shape[1]]]
             np.put_along_axis(weights, members, chosen, axis=1)
             parts.append(weights @ squares)
         return np.concatenate(parts)
@@ -128,7 +99,7 @@ class Resampling:
                 "lower n_resamples"
             )
         self.scheme, self.n_resamples = scheme, n_resamples
-        self._chunk = int(np.clip(_CHUNK_LABELS // len(scheme.groups), 128, _CHUNK))
+        self._chunk = int(np.clip(_CHUNK_LABELS // len(scheme.design.groups), 128, _CHUNK))
         self._seed = int(rng.integers(2**63))
         self._first = scheme.draw(min(n_resamples, self._chunk - 1), rng, observed=True)
 
@@ -142,10 +113,6 @@ class Resampling:
         if smallest_p is not None:
             longer.n_resamples = max(self.n_resamples, math.ceil(round(1 / smallest_p, 6)) - 1)
         return longer
-
-    def unending(self) -> "Resampling":
-        """These labelings, and more than anyone will draw."""
-        return self.reaching(2.0**-60)
 
     def chunks(self) -> Iterator[BinLabelings]:
         """About a thousand labelings at a time. The very first is the observed one."""
@@ -171,40 +138,6 @@ class Resampling:
             return
         pilot = self.scheme.draw(self._chunk, np.random.default_rng([self._seed, 1]))
         yield from map(learn_scale(statistics(pilot)), map(statistics, self.chunks()))
-
-    def too_coarse(self, subjects: str) -> str:
-        """Why p ≤ 0.05 is out of reach, if it is."""
-        cause = f"so few {subjects} to exchange", f"collect more {subjects}"
-        return checks.too_coarse(self.scheme.partitions(), self.n_resamples, *cause)
-
-
-def check_smallest_p(smallest_p: float | None) -> float | None:
-    least = 1 / MOST_RESAMPLES
-    if smallest_p is not None and not least <= checks.positive("smallest_p", smallest_p) < 1:
-        raise ValueError(f"smallest_p must be at least {least:g} and below 1, not {smallest_p!r}")
-    return smallest_p
-
-
-def _runs(members: Array, bins: int) -> list[Array]:
-    step = max(1, _BLOCK_ENTRIES // bins)
-    return [members[start : start + step] for start in range(0, len(members), step)]
-
-
-@jit()
-def _shuffle(groups: Array, starts: Array, bounds: Array, uniforms: Floats, members: Array) -> None:
-    """Fisher and Yates's shuffle in each block; then list the members of each group in turn."""
-    labels = groups.copy()
-    listed = np.empty(len(groups), members.dtype)
-    for b in range(len(members)):
-        for i in range(len(labels)):
-            other = starts[i] + int(uniforms[b, i] * (i - starts[i] + 1))
-            labels[i] = labels[other]
-            labels[other] = groups[i]
-        free = bounds.copy()
-        for i in range(len(labels)):
-            listed[free[labels[i]]] = i
-            free[labels[i]] += 1
-        members[b] = listed[: members.shape[1]]
 
 
 @jit()

@@ -11,7 +11,7 @@ import numpy as np
 from specmmd._core.execution import jit
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.family import Batch, Components, Statistic, each
+from specmmd._pooled.family import Batch, BinnedFeatures, Statistic, each
 
 # Fewer rows than this could not be significant, even if all were in one of two equal groups.
 _FEWEST = 5
@@ -51,7 +51,7 @@ class Repeats:
         _count_heaps(keys, self._heaps, self._starts, self._places, batch.bins, batch.weights, sums)
         return [sums]
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         return _any_of("repeated values", sums[0], blocks)
 
 
@@ -72,7 +72,7 @@ class Outliers:
         _count_beyond(values, self._below, self._above, batch.bins, batch.weights, sums)
         return [sums]
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         below, above = sums[0][:, 0], sums[0][:, 1]
         under, over = sums[0].sum(axis=0)
         least = np.maximum(_LEAST_SHARES * blocks.subjects, 1e-9)
@@ -84,11 +84,11 @@ class Outliers:
         return _any_of("outliers", counts[:, np.count_nonzero(counts, axis=0) >= _FEWEST], blocks)
 
 
-def _any_of(kind: str, counts: Floats, blocks: Blocks) -> Iterator[Components]:
+def _any_of(kind: str, counts: Floats, blocks: Blocks) -> Iterator[BinnedFeatures]:
     statistic = Statistic(kind, freedom=counts.shape[1])
     for left in range(0, counts.shape[1], _CHUNK):
         features = blocks.standardised(counts[:, left : left + _CHUNK].astype(float))
-        yield Components(features, peaks={statistic: each})
+        yield BinnedFeatures(features, peaks={statistic: each})
 
 
 def _keys(values: Floats) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from specmmd._core.types import Floats
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.family import Batch, Components, RankedReference, Statistic, each
+from specmmd._pooled.family import Batch, BinnedFeatures, RankedReference, Statistic, each
 from specmmd._pooled.ranks import SHAPES
 
 _CHUNK = 128
@@ -23,16 +23,16 @@ class Columns:
         self._ranks.add_shapes(batch.ranks, batch.bins, batch.weights, sums)
         return [sums]
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         (shapes,) = sums
         for left in range(0, shapes.shape[1], _CHUNK):
             location, *others = blocks.orthonormal(shapes[:, left : left + _CHUNK])
-            yield Components(
+            yield BinnedFeatures(
                 location,
                 {Statistic("location of all columns"): np.ones(location.shape[1])},
                 {Statistic("location of one column"): each},
             )
-            yield Components(
+            yield BinnedFeatures(
                 np.hstack(others),
                 peaks={
                     Statistic("spread of one column"): lambda squared: _by_shape(squared)[:, 0],
@@ -41,8 +41,8 @@ class Columns:
             )
         # Distances from the centre. Among many columns they show a change of scale that MMD misses.
         spread, tails = blocks.orthonormal(shapes[:, :, 1:3].sum(axis=1, keepdims=True))
-        yield Components(spread, {Statistic("spread of all columns"): np.ones(1)})
-        yield Components(tails, {Statistic("tails of all columns"): np.ones(1)})
+        yield BinnedFeatures(spread, {Statistic("spread of all columns"): np.ones(1)})
+        yield BinnedFeatures(tails, {Statistic("tails of all columns"): np.ones(1)})
 
 
 def _by_shape(squared: Floats) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 from specmmd._core.execution import jit
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.family import Batch, Components, RankedReference, Statistic, leading
+from specmmd._pooled.family import Batch, BinnedFeatures, RankedReference, Statistic, leading
 
 _MOST_COLUMNS = 128
 _AXES_BESIDE_COLUMNS, _AXES_ALONE = 3, 12
@@ -40,11 +40,11 @@ class Interactions:
         _add_products(self._factors(batch.scores), self._triples, starts, weights, sums)
         return [sums]
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         if count := len(self._triples):
             ranks = {min(_SHORTLIST, count), count}
             peaks = {Statistic("interaction", rank=k): partial(leading, k) for k in sorted(ranks)}
-            yield Components(blocks.standardised(sums[0]), peaks=peaks)
+            yield BinnedFeatures(blocks.standardised(sums[0]), peaks=peaks)
 
     def _factors(self, scores: Floats) -> Array:
         """By factor and row."""

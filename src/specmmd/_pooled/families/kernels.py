@@ -11,8 +11,8 @@ from specmmd._core.types import Array, Floats, Kernel
 from specmmd._pooled.blocks import Blocks
 from specmmd._pooled.family import (
     Batch,
+    BinnedFeatures,
     ChosenKernel,
-    Components,
     Reference,
     Statistic,
     add_rows,
@@ -48,7 +48,7 @@ class GaussianKernels:
         rows = getattr(batch, _FIELDS[self._view])
         return list(self._kernels.sums(rows, batch.bins, batch.weights))
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         for bandwidth, basis, own in zip(self._bandwidths, self._bases, sums, strict=True):
             name = Statistic(self._view, bandwidth)
             yield from _regularized(name, basis, own, self._most, blocks)
@@ -71,7 +71,7 @@ class ChosenKernels:
                 add_rows(values, batch.bins[tile], batch.weights[tile], total)
         return list(sums)
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         for place, (basis, own) in enumerate(zip(self._bases, sums, strict=True)):
             name = Statistic("values", kernel=ChosenKernel(self._kernels[place]))
             yield from _regularized(name, basis, own, self._most, blocks)
@@ -84,7 +84,7 @@ class ChosenKernels:
 
 def _regularized(
     name: Statistic, basis: Basis, sums: Floats, most: int, blocks: Blocks
-) -> Iterator[Components]:
+) -> Iterator[BinnedFeatures]:
     """η̂_λ for g_λ(x) = (1 − exp(−x²/λ²))/x, with λ at the 2nd, 4th, 8th… eigenvalue."""
     if not (most := min(max(most, 1), len(basis.eigenvalues))):
         return
@@ -102,4 +102,4 @@ def _regularized(
         if name.kind == "values"
     }
     features = blocks.standardised(sums @ basis.projection[:, : len(eigenvalues)])
-    yield Components(features, totals, peaks)
+    yield BinnedFeatures(features, totals, peaks)

@@ -10,7 +10,7 @@ import numpy as np
 
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.family import Batch, Components, RankedReference, Statistic
+from specmmd._pooled.family import Batch, BinnedFeatures, RankedReference, Statistic
 from specmmd._pooled.ranks import Ranks
 
 # The ridges, as multiples of the mean eigenvalue.
@@ -34,9 +34,9 @@ class Leverage:
         places = self._ranks.of(self._leverages(batch.scores, batch.ranks))
         return [batch.summed(self._ranks.normal_scores(places))]
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         features = blocks.standardised(sums[0])
-        yield Components(
+        yield BinnedFeatures(
             features,
             {Statistic("leverage", rank=k): row for k, row in enumerate(np.eye(len(_RIDGES)))},
         )

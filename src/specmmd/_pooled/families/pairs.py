@@ -8,14 +8,7 @@ import numpy as np
 from specmmd._core.execution import jit
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.family import (
-    Batch,
-    Components,
-    RankedReference,
-    Statistic,
-    each,
-    leading,
-)
+from specmmd._pooled.family import Batch, BinnedFeatures, RankedReference, Statistic, each, leading
 from specmmd._pooled.ranks import add_products
 
 MOST_COLUMNS, MOST_SCREENED = 128, 4096
@@ -33,10 +26,10 @@ class Pairs:
             add_products(batch.scores, batch.bins, batch.weights, sums)
         return [sums]
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         for left in range(0, sums[0].shape[1], _CHUNK):
             features = blocks.standardised(sums[0][:, left : left + _CHUNK])
-            yield Components(
+            yield BinnedFeatures(
                 features,
                 {Statistic("correlation of all pairs"): np.ones(features.shape[1])},
                 {Statistic("correlation of one pair"): each},
@@ -71,10 +64,10 @@ class ClearestPairs:
         _add_pairs(batch.scores, self._centre, self._pairs, batch.bins, batch.weights, sums)
         return [sums]
 
-    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[Components]:
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         features = blocks.standardised(sums[0])
         count = features.shape[1]
-        yield Components(
+        yield BinnedFeatures(
             features,
             {Statistic("correlation of all pairs"): np.ones(count)},
             {

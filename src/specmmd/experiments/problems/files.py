@@ -99,14 +99,14 @@ def _read_pair(first: Path, second: Path, dialect: _Dialect, changed: tuple[int,
 
 def _read(path: Path, dialect: _Dialect) -> tuple[Floats, list[str]]:
     # Here, since most jobs read no table and pandas is slow to import.
-    from specmmd._compare.tables import frames, reading
+    from specmmd._tables import ROW_NAMES, Dialect, read
 
-    layout = reading.Dialect(dialect.separator, dialect.encoding, dialect.skip_rows, header_rows=1)
+    layout = Dialect(dialect.separator, dialect.encoding, dialect.skip_rows, header_rows=1)
     try:
         if path.suffix.lower() == ".npy":
             return as_matrix("it", np.load(path)), []
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            text = reading.read(path, layout).astype(str)
+            text = read(path, layout).astype(str)
     except (ValueError, OSError, EOFError) as error:
         # The reader's own remedies, after the semicolon, are flags of the command.
         cause = str(error).strip().split("; ")[0]
@@ -114,7 +114,7 @@ def _read(path: Path, dialect: _Dialect) -> tuple[Floats, list[str]]:
         raise ValueError(f"cannot read {path}: {cause}{remedy}") from None
     names = [str(name).casefold() for name in text.columns]
     if (
-        text.columns[0] in frames.ROW_NAMES
+        text.columns[0] in ROW_NAMES
         or len(set(names)) < len(names)
         or _numbers(text.columns.astype(str), dialect).notna().all()
     ):

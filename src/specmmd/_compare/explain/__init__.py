@@ -1,1 +1,0 @@
-"""Where and how much the groups differ, once the pooled test has said whether they do."""

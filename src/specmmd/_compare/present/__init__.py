@@ -1,1 +1,0 @@
-"""The way out: a comparison or a screen in words, plots and HTML."""

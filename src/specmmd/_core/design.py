@@ -1,0 +1,220 @@
+"""Which labels the null hypothesis lets us exchange, and what each row weighs."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, combinations, product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from specmmd._core.execution import jit
+from specmmd._core.types import Array, Floats
+
+_BLOCK_ENTRIES = 2**18
+
+
+class _Coded(NamedTuple):
+    """Labels as numbers from 0, in their order of appearance, and the label of each number."""
+
+    codes: Array
+    labels: list[Any]
+
+
+@dataclass(frozen=True)
+class Design:
+    """Each row's subject, and each subject's group and stratum.
+
+    A subject is a cluster, or a single row where there are no clusters. Subjects are exchanged
+    whole, within their stratum. A labeling is written as the subjects of each group but the last,
+    one group after another.
+    """
+
+    subjects: Array
+    groups: Array
+    strata: Array
+
+    @classmethod
+    def of(cls, sizes: Sequence[int], strata: Any = None, clusters: Any = None) -> "Design":
+        count = sum(sizes)
+        groups = np.repeat(np.arange(len(sizes)), sizes)
+        layers = np.zeros(count, int) if strata is None else _code("strata", strata, count).codes
+        if clusters is None:
+            design = cls(np.arange(count), groups, layers)
+        else:
+            coded = _code("clusters", clusters, count)
+            across_groups = (
+                "one group. If it was measured in each, pass these labels as strata= and, as "
+                "clusters=, a label for each of its samples; if the groups merely reuse labels, "
+                "make them distinct"
+            )
+            across_strata = "one stratum; merge those strata, or use clusters alone"
+            design = cls(
+                coded.codes,
+                _by_cluster(coded, groups, across_groups),
+                _by_cluster(coded, layers, across_strata),
+            )
+        if not design.mixed().any():
+            raise ValueError(
+                "each of the strata holds one group only, so no labels can be exchanged; if "
+                "they are donors or batches that each got one treatment, pass them as clusters="
+            )
+        return design
+
+    @property
+    def group_count(self) -> int:
+        return int(self.groups.max()) + 1
+
+    @property
+    def row_groups(self) -> Array:
+        return self.groups[self.subjects]
+
+    @property
+    def row_strata(self) -> Array:
+        return self.strata[self.subjects]
+
+    @property
+    def row_weights(self) -> Floats:
+        """One over the size of each row's subject, so that every subject counts alike."""
+        return 1 / np.bincount(self.subjects)[self.subjects]
+
+    @property
+    def has_clusters(self) -> bool:
+        return len(self.groups) < len(self.subjects)
+
+    @cached_property
+    def counts(self) -> Array:
+        """The number of subjects by stratum and group."""
+        shape = int(self.strata.max()) + 1, self.group_count
+        cells = self.strata * self.group_count + self.groups
+        return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+
+    @cached_property
+    def bounds(self) -> Array:
+        """Where each group starts in a labeling, and last the number of subjects."""
+        return np.r_[0, np.cumsum(np.bincount(self.groups))]
+
+    def at(self, rows: Array) -> "Design":
+        """The design of these rows, with their subjects, groups and strata numbered afresh."""
+        kept, subjects = np.unique(self.subjects[rows], return_inverse=True)
+        groups = np.unique(self.groups[kept], return_inverse=True)[1]
+        return Design(subjects, groups, np.unique(self.strata[kept], return_inverse=True)[1])
+
+    def mixed(self) -> Array:
+        """Whether each stratum holds two groups or more. The others say nothing about them."""
+        one_member = np.zeros(self.strata.max() + 1, int)
+        one_member[self.strata] = self.groups
+        return np.bincount(self.strata, self.groups != one_member[self.strata]) > 0
+
+    def labeling_count(self) -> float:
+        """How many labelings differ by more than the names of the groups, counted up to 10¹⁵."""
+        counts = self.counts[self.mixed()]
+        counts = counts[:, counts.any(axis=0)]
+        alike = Counter(column.tobytes() for column in counts.T)
+        logarithm = _log_factorials(counts.sum(axis=1)) - _log_factorials(counts.ravel())
+        logarithm -= _log_factorials(np.array(list(alike.values())))
+        return float(round(math.exp(min(logarithm, 34.6))))
+
+    def draw(self, count: int, rng: np.random.Generator, *, observed: bool = False) -> Array:
+        """``count`` random labelings as rows, after the observed one if that is asked for."""
+        members = np.empty((observed + count, self.bounds[-2]), np.uint32)
+        members[:observed] = np.argsort(self.groups, kind="stable")[: self.bounds[-2]]
+        order = np.argsort(self.strata, kind="stable")
+        starts = np.searchsorted(self.strata[order], self.strata[order])
+        for batch in in_batches(members[observed:], len(order)):
+            uniforms = rng.random((len(batch), len(order)))
+            _shuffle(order, self.groups[order], starts, self.bounds, uniforms, batch)
+        return members
+
+    def every_labeling(self) -> Array:
+        """Of two groups, the labelings that `labeling_count` counts, the observed one first."""
+        order = np.argsort(self.strata, kind="stable")
+        strata = np.split(order, np.cumsum(self.counts.sum(axis=1))[:-1])
+        choices = map(combinations, (one.tolist() for one in strata), self.counts[:, 0].tolist())
+        found = (tuple(chain(*parts)) for parts in product(*choices))
+        observed = tuple(order[self.groups[order] == 0].tolist())
+        if np.array_equal(*self.counts[self.mixed()].T):
+            # Of a labeling and its mirror image, keep the one that leaves this subject in place.
+            fixed = int(self.mixed()[self.strata].argmax())
+            found = (members for members in found if (fixed in members) == (fixed in observed))
+        return np.array([observed, *(other for other in found if other != observed)], np.uint32)
+
+
+def rank_within_group(labels: Array) -> Array:
+    """For each row, the number of earlier rows with the same label."""
+    order = np.argsort(labels, kind="stable")
+    ranks = np.empty(len(labels), int)
+    ranks[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+    return ranks
+
+
+def in_batches(labelings: Array, subjects: int) -> list[Array]:
+    """Views of so few labelings each that a float for every subject takes a few megabytes."""
+    step = max(1, _BLOCK_ENTRIES // subjects)
+    return [labelings[start : start + step] for start in range(0, len(labelings), step)]
+
+
+def _log_factorials(numbers: Array) -> float:
+    """The sum of their log factorials."""
+    values, counts = np.unique(numbers, return_counts=True)
+    return float(counts @ [math.lgamma(value + 1) for value in values])
+
+
+@jit()
+def _shuffle(
+    subjects: Array, groups: Array, starts: Array, bounds: Array, uniforms: Floats, members: Array
+) -> None:
+    """Fisher and Yates's shuffle in each stratum; then list the members of each group in turn."""
+    labels = groups.copy()
+    listed = np.empty(len(groups), members.dtype)
+    for b in range(len(members)):
+        for i in range(len(labels)):
+            other = starts[i] + int(uniforms[b, i] * (i - starts[i] + 1))
+            labels[i] = labels[other]
+            labels[other] = groups[i]
+        free = bounds.copy()
+        for i in range(len(labels)):
+            listed[free[labels[i]]] = subjects[i]
+            free[labels[i]] += 1
+        members[b] = listed[: members.shape[1]]
+
+
+def _by_cluster(clusters: _Coded, by_row: Array, complaint: str) -> Array:
+    values = np.zeros(len(clusters.labels), int)
+    values[clusters.codes] = by_row
+    if (split := values[clusters.codes] != by_row).any():
+        label = clusters.labels[clusters.codes[split.argmax()]]
+        raise ValueError(f"clusters: {label!r} has rows in more than {complaint}")
+    return values
+
+
+def _code(argument: str, labels: Any, count: int) -> _Coded:
+    if isinstance(labels, list | tuple):
+        labels = np.fromiter(labels, object, len(labels))
+    values = np.asarray(labels)
+    if values.shape != (count,):
+        given = f"has shape {values.shape}" if values.ndim else f"is {labels!r}"
+        raise ValueError(
+            f"{argument} {given}; give one label for each of the {count:,} rows, in the order "
+            "of the samples stacked"
+        )
+    numbers: dict[Any, int] = {}
+    try:
+        codes = np.array([numbers.setdefault(label, len(numbers)) for label in values.tolist()])
+    except TypeError as error:
+        raise ValueError(f"{argument} must be one number or string a row ({error})") from None
+    for label, code in numbers.items():
+        if _is_missing(label):
+            raise ValueError(
+                f"{argument} has no label in row {np.argmax(codes == code)}; give it one, "
+                "or drop that row"
+            )
+    return _Coded(codes, list(numbers))
+
+
+def _is_missing(label: Any) -> bool:
+    """None, and the values that do not equal themselves: NaN, NaT and pandas' NA."""
+    equal = label == label
+    return label is None or not (isinstance(equal, bool | np.bool_) and equal)

@@ -1,0 +1,112 @@
+"""When to stop permuting, and the p-value that is exact under that rule.
+
+An *exceedance* is a random labeling that reaches the observed statistic. Both rules take them in
+chunks, draw at least B labelings, and give the usual p-value if 16 exceedances come by then.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from specmmd._core import checks
+from specmmd._core.types import Array
+
+MOST_RESAMPLES = 10**7
+# A p-value that rests on this many exceedances is known to about a quarter of itself.
+EXCEEDANCES = 16
+_FIRST_EXCEEDANCE_FACTOR = 8
+
+
+class SequentialPvalue(NamedTuple):
+    """A p-value after so many random labelings. Unless it is ``final``, more may lower it."""
+
+    pvalue: float
+    drawn: int
+    final: bool = True
+
+
+def check_smallest_p(smallest_p: float | None) -> None:
+    least = 1 / MOST_RESAMPLES
+    if smallest_p is not None and not least <= checks.positive("smallest_p", smallest_p) < 1:
+        raise ValueError(f"smallest_p must be at least {least:g} and below 1, not {smallest_p!r}")
+
+
+def besag_clifford(exceedances: Iterable[Array], n_resamples: int) -> SequentialPvalue:
+    """Go on past ``n_resamples`` draws until the 16th exceedance, or until the draws run out."""
+    drawn = reached = 0
+    for chunk in exceedances:
+        counts, draws = reached + np.cumsum(chunk), drawn + 1 + np.arange(len(chunk))
+        if (stops := np.flatnonzero((counts >= EXCEEDANCES) & (draws >= n_resamples))).size:
+            reached, drawn = int(counts[stops[0]]), int(draws[stops[0]])
+            if drawn > n_resamples:
+                return SequentialPvalue(EXCEEDANCES / drawn, drawn)
+            break
+        reached, drawn = reached + int(chunk.sum()), drawn + len(chunk)
+    return SequentialPvalue((1 + reached) / (1 + drawn), drawn)
+
+
+def anytime_valid(
+    exceedances: Iterable[Array], n_resamples: int, target: float
+) -> SequentialPvalue:
+    """Go on past ``n_resamples`` draws until the p-value is final or as small as ``target``.
+
+    The p-value is the exact null chance of the test's *stopping time*: the number of the draw that
+    brings the 16th exceedance, or eight times that of the first if this is more. A test that is cut
+    short, for whatever reason, has a lower bound on that time and so an upper bound on its p-value.
+
+    With the 16th alone, this is the anytime-valid form of Besag and Clifford's rule (Fischer, Barry
+    and Ramdas, 2024). Counting the first as well makes a clear difference eight times quicker to
+    show, and other p-values at most 6% larger.
+
+    ``exceedances`` must not run out. The p-value does not depend on how they are chunked.
+    """
+    drawn, times = 0, np.empty(0, int)
+    for chunk in exceedances:
+        times, drawn = np.r_[times, drawn + 1 + np.flatnonzero(chunk)], drawn + len(chunk)
+        if drawn < n_resamples:
+            continue
+        if (early := int(np.sum(times <= n_resamples))) >= EXCEEDANCES:
+            return SequentialPvalue((1 + early) / (n_resamples + 1), n_resamples)
+        most = max(
+            _stopping_time_for(target, n_resamples), _stopping_time(times[:early], n_resamples)
+        )
+        stop, final = _stopping_time(times, drawn), len(times) >= EXCEEDANCES
+        if final or stop >= most:
+            pvalue = _tail_probability(min(stop, most), n_resamples)
+            return SequentialPvalue(pvalue, drawn, final and stop <= most)
+    raise AssertionError("the permutations ran out")
+
+
+def _tail_probability(stop: int, n_resamples: int) -> float:
+    """The null chance of getting past ``n_resamples`` draws and reaching this stopping time.
+
+    Under the null the share of labelings that exceed is uniform, so the counts are beta-binomial.
+    """
+    clear = -(-stop // _FIRST_EXCEEDANCE_FACTOR) - 1
+
+    def enough_within(draws: int) -> float:
+        """The chance of 16 exceedances in so many draws, given none in the first ``clear``."""
+        return math.prod(
+            max(draws - clear - k, 0) / max(draws + 1 - k, 1) for k in range(EXCEEDANCES)
+        )
+
+    by_the_first = (enough_within(stop - 1) - enough_within(n_resamples)) / (clear + 1)
+    return min(1.0, EXCEEDANCES / stop + by_the_first)
+
+
+@lru_cache
+def _stopping_time_for(target: float, n_resamples: int) -> int:
+    candidates = range(n_resamples + 1, 2**60)
+    return candidates[
+        bisect_left(candidates, True, key=lambda one: _tail_probability(one, n_resamples) <= target)
+    ]
+
+
+def _stopping_time(times: Array, drawn: int) -> int:
+    """The least that the stopping time can be, which is if every further draw exceeded."""
+    soonest = np.r_[times, drawn + 1 + np.arange(EXCEEDANCES)]
+    return int(max(soonest[EXCEEDANCES - 1], _FIRST_EXCEEDANCE_FACTOR * soonest[0]))

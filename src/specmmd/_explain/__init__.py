@@ -1,0 +1,27 @@
+"""Where and how much the groups differ, once the pooled test has said whether they do."""
+
+from specmmd._explain.assumptions import MOST_CHECKED_COLUMNS, doubts
+from specmmd._explain.effects import mean_field
+from specmmd._explain.evidence import LEVEL, STRICT_LEVEL
+from specmmd._explain.explanation import explain, most_scored
+from specmmd._explain.findings import Findings
+from specmmd._explain.folds import Folds
+from specmmd._explain.notes import on_differing, on_guesses
+from specmmd._explain.ranking import column_pvalues
+from specmmd._explain.witness import Witness
+
+__all__ = [
+    "LEVEL",
+    "MOST_CHECKED_COLUMNS",
+    "STRICT_LEVEL",
+    "Findings",
+    "Folds",
+    "Witness",
+    "column_pvalues",
+    "doubts",
+    "explain",
+    "mean_field",
+    "most_scored",
+    "on_differing",
+    "on_guesses",
+]

@@ -1,0 +1,156 @@
+"""Signs that the rows are not exchangeable as the test takes them to be. Each names its remedy."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc, ndtri
+
+from specmmd._core.types import Array, Floats
+from specmmd._tables import Column, Grouping, is_multiple, listing, looks_like_time, scaled
+
+# Each sign is tested at this level, over all the columns together.
+_LEVEL = 0.002
+MOST_CHECKED_COLUMNS, _MOST_ROWS = 200, 20_000
+_ENOUGH_IN_A_CELL = 10
+_PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])", re.IGNORECASE)
+
+
+def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[str]:
+    if grouping.clustered:
+        return
+    columns = [column for column in columns if not column.trait][:MOST_CHECKED_COLUMNS]
+    if copies := _copies(columns, grouping.groups):
+        yield (
+            f"{copies:,} rows repeat another row of their group. If they are copies, the p-value "
+            "is too small: remove them, or number the original rows and pass that as clusters=."
+        )
+    elif alike := _alike_neighbours(columns, grouping):
+        yield (
+            f"Neighbouring rows are alike in {listing(alike, 3)}, as in a time series, so the "
+            "p-value may be too small. Unless the table is merely sorted, number long blocks of "
+            "rows and pass that as clusters=."
+        )
+    if grouping.stratified and (uneven := _uneven_effects(columns, grouping)):
+        yield (
+            f"The strata disagree about the difference in {listing(uneven, 3)}. If they are donors "
+            "or other samples from a population, the p-value is too small: pass them as clusters= "
+            "and leave out strata=."
+        )
+
+
+def _copies(columns: Sequence[Column], groups: Array) -> int:
+    """Equal rows in a group, if they are far more than between groups and than by coincidence."""
+    keys = np.zeros(len(groups), np.uint64)
+    for column in columns:
+        keys = keys * np.uint64(1_000_003) + pd.util.hash_array(
+            np.nan_to_num(column.values, nan=np.pi)
+        )
+    parts = np.split(keys, np.flatnonzero(np.diff(groups)) + 1)
+    copies = sum(len(part) - len(pd.unique(part)) for part in parts)
+    if copies < max(5, 0.02 * len(keys)):
+        return 0
+    sizes = np.bincount(groups).astype(float)
+    possible = sizes * (sizes - 1) / 2
+    within = sum(map(_equal_pairs, parts))
+    between = (_equal_pairs(keys) - within) / ((sizes.sum() ** 2 - (sizes**2).sum()) / 2)
+    # How many pairs would be equal if the columns were independent.
+    chance = possible.copy()
+    for column in columns:
+        own = np.split(column.values, np.cumsum(sizes[:-1]).astype(int))
+        chance *= np.array(list(map(_equal_pairs, own))) / possible
+    # One column has no others to coincide with, so there it takes many values with fractions.
+    fractions = len(columns) == 1 and len(keys) - copies > 30 and _has_fractions(columns[0].values)
+    beyond_chance = within > 10 * chance.sum() or fractions
+    return copies * bool(within / possible.sum() > 10 * between and beyond_chance)
+
+
+def _has_fractions(values: Floats) -> bool:
+    """Whether most have more than three decimals."""
+    return bool(np.mean(is_multiple(values, 1e-3) | ~(np.abs(values) < 1e6)) < 0.1)
+
+
+def _equal_pairs(values: Array) -> float:
+    counts = np.bincount(pd.factorize(values)[0] + 1).astype(float)
+    return float(counts @ (counts - 1) / 2)
+
+
+def _alike_neighbours(columns: Sequence[Column], grouping: Grouping) -> list[object]:
+    """The columns with a clear correlation between one row and the next of its group."""
+    step = max(1, len(grouping.groups) // _MOST_ROWS)
+    rows = np.flatnonzero(np.arange(len(grouping.groups)) // 1000 % step == 0)
+    groups = grouping.groups[rows]
+    cells = pd.factorize(grouping.strata[rows] * len(grouping.sizes) + groups)[0]
+    if np.median(np.bincount(cells)) < _ENOUGH_IN_A_CELL:
+        return []
+    order = np.argsort(cells, kind="stable")
+    rows, cells = rows[order], cells[order]
+    found = []
+    for column in columns:
+        values = column.values[rows]
+        if _sorted_by(column, values, cells):
+            if looks_like_time(column) or _PERIOD.search(str(column.name)):
+                continue
+            return []
+        ranks = pd.Series(values == 0 if column.kind == "category" else values).rank().to_numpy()
+        centred = np.nan_to_num(
+            ranks - pd.Series(ranks).groupby(cells).transform("mean").to_numpy()
+        )
+        products = (centred[1:] * centred[:-1])[cells[1:] == cells[:-1]]
+        # Scaled by its own terms, so that a rare value that happens to recur counts for little.
+        bound = -ndtri(_LEVEL / len(columns)) * np.linalg.norm(products)
+        if products.sum() > max(bound, 0.1 * centred @ centred):
+            found.append(column.name)
+    return found
+
+
+def _sorted_by(column: Column, values: Floats, cells: Array) -> bool:
+    """Sorting makes neighbours alike too, in that column and in those that go with it."""
+    if column.kind != "category":
+        steps = np.sign(np.diff(np.nan_to_num(values / 4)))[np.diff(cells) == 0]
+        return bool(steps.any() and abs(steps.sum()) >= 0.96 * np.abs(steps).sum())
+    blocks = len(pd.unique(np.nan_to_num(values, nan=-1) + 1j * cells))
+    changes = np.sum((np.diff(np.nan_to_num(values, nan=-1)) != 0) | (np.diff(cells) != 0)) + 1
+    return bool(changes == blocks > max(cells.max() + 1, len(column.categories)))
+
+
+def _uneven_effects(columns: Sequence[Column], grouping: Grouping) -> list[object]:
+    """By Cochran's Q, where the differences also vary by half as much as their mean, or more."""
+    count = len(grouping.sizes)
+    cells, shape = grouping.strata * count + grouping.groups, (grouping.strata.max() + 1, count)
+    if np.count_nonzero(np.bincount(cells) >= _ENOUGH_IN_A_CELL) < 4:
+        return []
+    found = []
+    for column in columns:
+        values = column.indicator(0) if column.kind == "category" else scaled(column.values)
+        present = ~np.isnan(values)
+        sizes, sums, squares = (
+            np.bincount(cells[present], values[present] ** power, np.prod(shape)).reshape(shape)
+            for power in range(3)
+        )
+        for group in range(1, count):
+            pair = np.array([0, group])
+            both = np.ix_((sizes[:, pair] >= _ENOUGH_IN_A_CELL).all(axis=1), pair)
+            if (
+                _disagreement(sizes[both], sums[both], squares[both])
+                < _LEVEL / len(columns) / count
+            ):
+                found.append(column.name)
+                break
+    return found
+
+
+def _disagreement(sizes: Floats, sums: Floats, squares: Floats) -> float:
+    """The p-value, from sums by stratum for two groups."""
+    if len(sizes) < 2:
+        return 1.0
+    means, scatter = sums / sizes, np.maximum(squares - sums**2 / sizes, 0)
+    # A small cell's variance is uncertain, so it is drawn towards that of all the cells.
+    variances = (scatter + 10 * scatter.sum() / (sizes - 1).sum()) / (sizes + 9)
+    weights, effects = 1 / np.maximum((variances / sizes).sum(axis=1), 1e-18), np.diff(means)[:, 0]
+    common = weights @ effects / weights.sum()
+    statistic = weights @ (effects - common) ** 2
+    if (statistic - len(sizes) + 1) / weights.sum() < (common / 2) ** 2:
+        return 1.0
+    return float(chdtrc(len(sizes) - 1, statistic))

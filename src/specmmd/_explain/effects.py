@@ -1,0 +1,201 @@
+"""Each column's difference as numbers: the groups' means, and a standardised difference.
+
+The difference is a group's coefficient in a regression on group and stratum, in which each cluster
+is one observation. Its standard error allows for unequal variances (HC2), which gives Welch's
+interval for two plain groups and the paired interval for pairs. It is divided by the rows' standard
+deviation about that regression, whose own error is included by the delta method.
+
+A small group often shows none of a rare value, and then seems to have no variance. So the standard
+error is never taken below the plain one, nor below that for equal variances.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from specmmd._core.design import Design
+from specmmd._core.execution import jit
+from specmmd._core.progress import tracked
+from specmmd._core.types import Array, Floats
+from specmmd._explain.evidence import LEVEL
+from specmmd._tables import Column, Grouping, Trait
+
+
+class _Contrast(NamedTuple):
+    """The rows of the first group and one other, and their subjects numbered afresh."""
+
+    group: int
+    rows: Array
+    design: Design
+
+    @classmethod
+    def of(cls, design: Design, group: int) -> "_Contrast":
+        rows = np.flatnonzero(np.isin(design.row_groups, [0, group]))
+        return cls(group, rows, design.at(rows))
+
+    def effect(self, values: Floats) -> tuple[float, float, float]:
+        design = self.design
+        return _standardised(values[self.rows], design.subjects, design.groups, design.strata)
+
+    def clearest(self, column: Column) -> int:
+        """The category whose share differs most clearly, within the strata."""
+        design, codes = self.design, column.codes()[self.rows] + 1
+        shares = np.bincount(design.strata, design.groups) / np.bincount(design.strata)
+        leaning = (design.groups - shares[design.strata]) / np.bincount(design.subjects)
+        gaps = np.bincount(codes, leaning[design.subjects], len(column.categories) + 1)[1:]
+        counts = np.bincount(codes, minlength=len(column.categories) + 1)[1:]
+        return int(np.argmax(gaps**2 / (counts * (1 - counts / len(codes)) + 1)))
+
+
+class _Measure(NamedTuple):
+    """Something to average over the rows, which was chosen among so many ``rivals``."""
+
+    name: str
+    values: Floats
+    rivals: int = 1
+
+
+def measure_effects(columns: Sequence[Column], grouping: Grouping) -> pd.DataFrame:
+    """A row for each column. Where there are several groups, categories or coordinates, it is for
+    the clearest, and the interval is widened by Bonferroni's rule to allow for that choice.
+    """
+    names = list(grouping.sizes)
+    contrasts = [_Contrast.of(grouping.design, group) for group in range(1, len(names))]
+
+    def of_column(column: Column) -> list[Any]:
+        candidates = (
+            (*one.effect(measure.values), one, measure)
+            for one in contrasts
+            for measure in _measures(column, one)
+        )
+        effect, error, freedom, contrast, measure = max(candidates, key=_clearness)
+        radius = error * stdtrit(freedom, 1 - LEVEL / 2 / measure.rivals / len(contrasts))
+        means = _means(measure.values, grouping.groups)
+        return [
+            measure.name,
+            *means,
+            names[contrast.group],
+            effect,
+            effect - radius,
+            effect + radius,
+        ]
+
+    fields = ["measure", *map(mean_field, names), "effect_group"]
+    rows = list(tracked("Effects", of_column, columns))
+    return pd.DataFrame(rows, columns=[*fields, "effect", "effect_low", "effect_high"])
+
+
+def mean_field(group: Any) -> str:
+    return f"mean {group}"
+
+
+def _measures(column: Column, contrast: _Contrast) -> Iterator[_Measure]:
+    values, count = column.values, len(column.categories)
+    if column.vectors is not None:
+        for place, coordinate in enumerate(column.vectors.T):
+            yield _Measure(f"coordinate {place}", coordinate.astype(float), len(column.vectors.T))
+    elif column.trait == Trait.COMMON_VALUES:
+        yield _Measure("share of very common values", ~np.isnan(values) * 1.0)
+    elif column.trait == Trait.REPEATS:
+        yield _Measure("share of repeats", column.indicator(column.categories.index("yes")))
+    elif column.kind != "category":
+        yield _Measure(str(column.trait or "value"), values)
+    elif count == 1:
+        yield _Measure("share missing", np.isnan(values) * 1.0)
+    else:
+        # Of two categories the later in the alphabet, which is 1, true or yes.
+        later = int(column.categories[1] > column.categories[0])
+        chosen = later if count == 2 else contrast.clearest(column)
+        name = f"share of {'pattern ' * bool(column.trait)}{column.categories[chosen]!r}"
+        yield _Measure(name, column.indicator(chosen), 1 if count == 2 else count)
+
+
+def _clearness(candidate: tuple[Any, ...]) -> float:
+    effect, error = candidate[:2]
+    return abs(effect) / error if error > 0 else math.inf if math.isinf(effect) else -1
+
+
+def _means(values: Floats, groups: Array) -> Floats:
+    finite = np.isfinite(values)
+    counts = np.bincount(groups, finite)
+    # A power of two keeps the sums from overflowing, and changes no digit.
+    sums = np.bincount(groups, np.where(finite, values, 0) / 2**30)
+    return sums / np.where(counts > 0, counts, np.nan) * 2**30
+
+
+@jit()
+def _standardised(
+    values: Floats, subjects: Array, groups: Array, strata: Array
+) -> tuple[float, float, float]:
+    """The effect, its standard error and degrees of freedom. Values that are not finite are left
+    out, and all three are NaN if too little remains. Groups that are each constant are infinitely
+    far apart, or not at all.
+    """
+    counts, means, within = _by_subject(values, subjects, len(groups))
+    sizes, sums = np.zeros((strata.max() + 1, 2)), np.zeros((strata.max() + 1, 2))
+    for s in range(len(groups)):
+        sizes[strata[s], groups[s]] += counts[s] > 0
+        sums[strata[s], groups[s]] += means[s]
+    totals = sizes.sum(axis=1)
+    shares, centres = sizes[:, 1] / totals, sums.sum(axis=1) / totals
+    mixed = sizes[:, 0] * sizes[:, 1] > 0
+    weight = (sizes[:, 0] * shares)[mixed].sum()
+    difference = (sums[:, 1] - sizes[:, 1] * centres)[mixed].sum() / weight
+    in_group = sizes[mixed].sum(axis=0)
+    size = in_group.sum()
+    freedom = size - mixed.sum() - 1
+    if freedom < 1 or in_group.min() < 2:
+        return math.nan, math.nan, math.nan
+
+    # By group, sums over the subjects: of their influences on the difference and on the variance,
+    # and of the squares and products of these.
+    first, second = np.zeros(2), np.zeros(2)
+    squares, products, variance, scatter = np.zeros((2, 2)), np.zeros(2), 0.0, 0.0
+    for s in range(len(groups)):
+        k, g = strata[s], groups[s]
+        if counts[s] and mixed[k]:
+            offset = g - shares[k]
+            residual = means[s] - centres[k] - difference * offset
+            spare = max(1 - 1 / totals[k] - offset**2 / weight, 1e-12)
+            on_difference = offset * residual / math.sqrt(spare) / weight
+            on_variance = (within[s] + residual**2 * (size / freedom) ** 1.5) / size
+            variance += within[s] / size + residual**2 / freedom
+            scatter += residual**2 / freedom
+            first[g] += on_difference
+            second[g] += on_variance
+            squares[0, g] += on_difference**2
+            squares[1, g] += on_variance**2
+            products[g] += on_difference * on_variance
+    if not variance > 1e-24:
+        return math.inf * round(difference, 9), math.nan, math.nan
+    effect = difference / math.sqrt(variance)
+    slope = effect / (2 * math.sqrt(variance))
+    parts = squares[0] - 2 * slope * (products - first * second / in_group)
+    parts += slope**2 * (squares[1] - second**2 / in_group)
+    parts = np.maximum(parts, 0) / variance
+    satterthwaite = parts.sum() ** 2 / (parts**2 / (in_group - 1)).sum()
+    error = math.sqrt(max(parts.sum(), squares[0].sum() / variance, scatter / weight / variance))
+    return effect, error, min(freedom, satterthwaite)
+
+
+@jit()
+def _by_subject(values: Floats, subjects: Array, count: int) -> tuple[Floats, Floats, Floats]:
+    """Each subject's number of values, their mean and their variance, on a scale of about 1."""
+    low, high = math.inf, -math.inf
+    for value in values:
+        if math.isfinite(value):
+            low, high = min(low, value), max(high, value)
+    scale = max(high / 2 - low / 2, 1e-300)
+    counts, means, within = np.zeros(count), np.zeros(count), np.zeros(count)
+    for i in range(len(values)):
+        if math.isfinite(values[i]):
+            s, value = subjects[i], (values[i] / 2 - low / 2) / scale
+            counts[s] += 1
+            step = value - means[s]
+            means[s] += step / counts[s]
+            within[s] += step * (value - means[s])
+    return counts, means, within / np.maximum(counts, 1)

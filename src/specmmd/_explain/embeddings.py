@@ -1,0 +1,40 @@
+"""In what way an embedding differs. Like other diagnoses, these are approximate."""
+
+import numpy as np
+
+from specmmd._core.types import Array
+from specmmd._explain import diagnosis
+from specmmd._explain.stratification import Stratification
+from specmmd._explain.summaries import GroupSummaries
+from specmmd._pooled import PooledRun
+
+_THREE_DIGITS = "{:.3g}".format
+
+
+def diagnose(
+    vectors: Array, layout: Stratification, run: PooledRun, figures: GroupSummaries
+) -> tuple[list[str], list[str]]:
+    """The ways, and a detail for each."""
+    missing, cells = np.isnan(vectors[:, 0]), layout.cells
+    radii = np.sqrt(sum(cells.centred(layout.aligned(one.astype(float))) ** 2 for one in vectors.T))
+    aspects = {diagnosis.LOCATION: list(vectors.T), diagnosis.SPREAD: [radii]}
+    if missing.any():
+        aspects[diagnosis.MISSINGNESS] = [missing * 1.0]
+    ways = [one.way for one in diagnosis.significant(aspects, layout, run, True)]
+
+    def detail(way: str) -> str:
+        if way == diagnosis.MISSINGNESS:
+            return figures.share("missing", missing * 1.0)
+        if way == diagnosis.SPREAD:
+            typical, averaged = figures.of(radii, "mean")
+            label = f"mean distance from the group's own centre{averaged}:"
+            return figures.listed(label, typical, _THREE_DIGITS)
+        centres = [figures.of(one.astype(float), "mean") for one in vectors.T]
+        means = np.array([centre for centre, _ in centres]).T
+        gap = np.nanmax(np.linalg.norm(means[:, None] - means, axis=2))
+        return (
+            f"the centres{centres[0][1]} are {'up to ' * (len(means) > 2)}{gap:.3g} apart, "
+            f"and a row is on average {np.nanmean(radii):.3g} from its own"
+        )
+
+    return ways or [diagnosis.SHAPE], list(map(detail, ways))

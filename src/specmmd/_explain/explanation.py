@@ -1,0 +1,103 @@
+"""Everything that a comparison reports beside its p-value, gathered from the other modules."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.rows import Rows
+from specmmd._core.types import Floats
+from specmmd._explain import assumptions, dependence, group_pairs, notes, ranking
+from specmmd._explain.evidence import LEVEL
+from specmmd._explain.findings import Findings, Preview
+from specmmd._explain.folds import Folds
+from specmmd._explain.stratification import Stratification
+from specmmd._explain.witness import Witness
+from specmmd._pooled import PooledRun, result_of
+from specmmd._tables import Column, Encoded, Grouping, Indicators, SelectedColumns, Tables
+
+_MOST_SCORED = 20_000
+_TYPICAL = 5
+# A column with less evidence than this cannot account for a clear AUC.
+_WEAK_EVIDENCE = 4
+
+
+def explain(
+    run: PooledRun,
+    tables: Tables,
+    grouping: Grouping,
+    selection: SelectedColumns,
+    rows: Encoded,
+    indicators: Indicators,
+    rng: np.random.Generator,
+) -> Findings:
+    """Where and by how much the groups differ, given the test of ``rows`` and ``indicators``."""
+    columns, layout = selection.columns, Stratification(grouping.design)
+    ranked, leading = ranking.rank_columns(columns, rows.starts, indicators, grouping, layout, run)
+    differing = leading[: np.count_nonzero(ranked["pvalue"] <= LEVEL)]
+    pairs = dependence.rank_pairs([one for one in columns if not one.trait], layout, run)
+    folds = Folds.draw(grouping.design, most_scored(rows), rng)
+    witness = Witness(rows, columns, folds)
+    auc, interval = folds.auc(witness.scores)
+    unexplained = interval[0] > 0.5 and ranked["evidence"].max() < _WEAK_EVIDENCE
+    unexplained = unexplained and run.calibration.pvalue <= LEVEL
+    return Findings(
+        run.calibration.pvalue,
+        grouping.sizes,
+        auc,
+        interval,
+        columns=ranked,
+        dependence=pairs,
+        group_pairs=group_pairs.compare_pairs(
+            rows, indicators, grouping, run.resampling.n_resamples, rng
+        ),
+        typical=_typical(tables, grouping, folds, witness.scores),
+        witness=_witness_table(tables, grouping, folds, witness.scores),
+        set_aside=selection.set_aside,
+        left_out=grouping.left_out,
+        notes=(
+            *assumptions.doubts(columns, grouping),
+            *notes.on_design(grouping, run, interval[1]),
+            *notes.on_sampling(grouping, run, len(folds.rows)),
+            *notes.on_differing(differing, grouping),
+            *notes.on_selection(selection),
+        ),
+        result=result_of(run),
+        _preview=_preview(leading, pairs, folds, run),
+        _drawn=run.calibration.drawn,
+        schema_changes=selection.schema_changes,
+        coverage=(selection.covered, selection.total),
+        interaction=witness.interacting(auc, rng) if unexplained else [],
+    )
+
+
+def most_scored(rows: Rows) -> int:
+    """How many rows the witness is fitted to, at most."""
+    return min(_MOST_SCORED, 2**23 // rows.columns)
+
+
+def _preview(ranked: list[Column], pairs: pd.DataFrame, folds: Folds, run: PooledRun) -> Preview:
+    names = [*pairs["first"][:1], *pairs["second"][:1]]
+    pair = [column.at(folds.rows) for column in ranked if column.name in names]
+    leading = [column.at(folds.rows) for column in ranked[:6]]
+    return Preview(folds.groups, leading, pair, run.calibration.statistics)
+
+
+def _typical(
+    tables: Tables, grouping: Grouping, folds: Folds, scores: Floats
+) -> dict[Any, pd.DataFrame]:
+    typical = {}
+    for group, name in enumerate(grouping.sizes):
+        own = np.flatnonzero(folds.groups == group)
+        best = own[np.argsort(-scores[own, group], kind="stable")[:_TYPICAL]]
+        typical[name] = tables.rows(grouping.positions[folds.rows[best]])
+    return typical
+
+
+def _witness_table(
+    tables: Tables, grouping: Grouping, folds: Folds, scores: Floats
+) -> pd.DataFrame:
+    positions, names = grouping.positions[folds.rows], list(grouping.sizes)
+    table = pd.DataFrame(scores, tables.index(positions), [f"like {name}" for name in names])
+    table.insert(0, "group", pd.Index(names, tupleize_cols=False)[folds.groups].to_numpy())
+    return table.iloc[np.argsort(positions)]

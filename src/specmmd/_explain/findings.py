@@ -1,0 +1,45 @@
+"""What a comparison found, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from specmmd._core.result import Result
+from specmmd._core.types import Array
+from specmmd._pooled import Statistic
+from specmmd._tables import Column
+
+
+class Preview(NamedTuple):
+    """What the plots need: the leading columns on some rows, and what each statistic is."""
+
+    groups: Array
+    columns: Sequence[Column]
+    pair: Sequence[Column]
+    statistics: Sequence[Statistic]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Findings:
+    """`specmmd.Comparison` describes the fields."""
+
+    pvalue: float
+    sizes: dict[Any, int]
+    auc: float
+    auc_interval: tuple[float, float]
+    columns: pd.DataFrame
+    dependence: pd.DataFrame
+    group_pairs: pd.DataFrame
+    typical: dict[Any, pd.DataFrame]
+    witness: pd.DataFrame
+    set_aside: dict[Any, str]
+    left_out: dict[str, int]
+    notes: tuple[str, ...]
+    result: Result
+    _preview: Preview
+    _drawn: int
+    schema_changes: list[str]
+    coverage: tuple[int, int]
+    interaction: list[Any]

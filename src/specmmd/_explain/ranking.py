@@ -1,0 +1,135 @@
+"""Which columns differ, and in what way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.progress import tracked
+from specmmd._core.types import Array, Floats
+from specmmd._explain import embeddings, evidence
+from specmmd._explain.details import describe
+from specmmd._explain.diagnosis import diagnose
+from specmmd._explain.effects import measure_effects
+from specmmd._explain.stratification import Stratification
+from specmmd._explain.summaries import GroupSummaries
+from specmmd._pooled import BinLabelings, PooledRun
+from specmmd._tables import Column, Grouping, Indicators, Trait, owners
+
+# Spread and shape are rarer findings than location, and start a little behind.
+_HANDICAP = 0.25
+_CHUNK = 128
+# So many of the leading columns get the slower diagnoses too.
+_THOROUGH = 50
+# Rows × columns. Where thousands of genes differ, only the leading ones are put into words.
+_MOST_DIAGNOSED = 20_000_000
+_SET_ASIDE = "set aside"
+
+
+def rank_columns(
+    columns: Sequence[Column],
+    starts: Array,
+    indicators: Indicators,
+    grouping: Grouping,
+    layout: Stratification,
+    run: PooledRun,
+) -> tuple[pd.DataFrame, list[Column]]:
+    """A row for each of the user's columns, the most different first; and in the same order each
+    column, or its leading trait. ``starts`` says which of the test's features belong to each.
+    """
+    observed, pvalues = column_pvalues(columns, starts, indicators, run)
+    names, owner = owners(columns)
+    figures, leading = GroupSummaries(grouping), np.sort(observed)[-_THOROUGH:][0]
+    diagnosed = np.sort(observed)[-max(_THOROUGH, _MOST_DIAGNOSED // len(grouping.groups)) :][0]
+
+    def explain(index: int) -> tuple[list[str], list[str]]:
+        column = columns[index]
+        if pvalues[index] > evidence.LEVEL or observed[index] < diagnosed:
+            return [], []
+        if column.vectors is not None:
+            return embeddings.diagnose(column.vectors, layout, run, figures)
+        column = replace(column, cells=column.values)
+        found = diagnose(column, layout, run, observed[index] >= leading)
+        own_name = column.trait not in ("", Trait.COMMON_VALUES)
+        ways = [str(column.trait) if own_name else one.way for one in found]
+        return ways, list(describe(column, found, figures, grouping.groups))
+
+    explained = list(tracked("Diagnoses", explain, range(len(columns))))
+    parts: dict[int, list[int]] = {}
+    for index in np.argsort(-observed, kind="stable").tolist():
+        parts.setdefault(owner[index], []).append(index)
+    rows = [
+        {
+            "pvalue": pvalues[own[0]],
+            "evidence": observed[own[0]],
+            "kind": _SET_ASIDE if columns[own[0]].trait else columns[own[0]].kind,
+            "difference": ", ".join(dict.fromkeys(x for i in own for x in explained[i][0])),
+            "detail": "; ".join(x for i in own for x in explained[i][1]),
+        }
+        for own in parts.values()
+    ]
+    index = pd.Index([names[number] for number in parts], name="column", tupleize_cols=False)
+    ranked = [columns[own[0]] for own in parts.values()]
+    effects = measure_effects(ranked, grouping)
+    return pd.concat([pd.DataFrame(rows), effects], axis=1).set_axis(index), ranked
+
+
+def column_pvalues(
+    columns: Sequence[Column], starts: Array, indicators: Indicators, run: PooledRun
+) -> tuple[Floats, Floats]:
+    """Each column's evidence, and its p-value adjusted over the columns."""
+    return evidence.adjusted_pvalues(_Strengths(columns, starts, indicators, run), run.resampling)
+
+
+class _Strengths:
+    """By labeling and column, the strongest of the column's tests."""
+
+    def __init__(
+        self, columns: Sequence[Column], starts: Array, indicators: Indicators, run: PooledRun
+    ) -> None:
+        self._embeddings = {starts[i] for i, one in enumerate(columns) if one.vectors is not None}
+        self._run, self._freedom = run, int(run.bins.groups.max())
+        self._chunks = [starts[i : i + _CHUNK + 1] for i in range(0, len(starts) - 1, _CHUNK)]
+        self._indicators = run.resampling.scheme.blocks.standardised(run.indicator_sums)
+        self._owners, self._firsts = np.unique(indicators.columns(), return_index=True)
+
+    def __call__(self, labelings: BinLabelings) -> Floats:
+        parts = tracked("Each column", lambda one: self._of_ranks(one, labelings), self._chunks)
+        found = np.hstack(list(parts))
+        bounds = pairwise([*self._firsts.tolist(), self._indicators.shape[1]])
+        for column, (first, last) in zip(self._owners.tolist(), bounds, strict=True):
+            features = self._indicators[:, first:last]
+            squared = labelings.squared_components(features)
+            aspects = self._of_shares(squared, features.any(axis=0).sum() * self._freedom)
+            found[:, column] = np.maximum(found[:, column], np.max(aspects, axis=0) - _HANDICAP)
+        return found
+
+    def _of_ranks(self, starts: Array, labelings: BinLabelings) -> Floats:
+        shapes = labelings.scheme.blocks.orthonormal(
+            self._run.column_sums[:, starts[0] : starts[-1]]
+        )
+        squared = np.array([labelings.squared_components(shape) for shape in shapes])
+        freedom = np.asarray(shapes.any(axis=1)) * self._freedom
+        found = []
+        for first, last in pairwise((starts - starts[0]).tolist()):
+            own, counts = squared[:, :, first:last], freedom[:, first:last]
+            aspects = [
+                *self._of_shares(own[0], counts[0].sum()),
+                evidence.strength(own[1, :, 0], counts[1, 0]) - _HANDICAP,
+                evidence.strength(own[1:, :, 0].sum(axis=0), counts[1:, 0].sum()) - _HANDICAP,
+            ]
+            if starts[0] + first in self._embeddings:
+                aspects += [one - _HANDICAP for one in self._of_shares(own[1], counts[1].sum())]
+            found.append(np.max(aspects, axis=0))
+        return np.column_stack(found)
+
+    def _of_shares(self, squared: Floats, freedom: float) -> list[Floats]:
+        """All of some features together, and the largest, which pays for having been chosen."""
+        count = squared.shape[1]
+        price = min(np.log(count) / 3, np.sqrt(2 * np.log(count)) / 2)
+        return [
+            evidence.strength(squared.sum(axis=1), freedom),
+            evidence.strength(squared.max(axis=1), self._freedom) - price,
+        ]

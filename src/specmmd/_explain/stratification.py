@@ -1,0 +1,76 @@
+"""Taking each group's own location out of a column, so that a shift passes for nothing else."""
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.design import Design
+from specmmd._core.types import Floats
+from specmmd._explain.weighted import WeightedSets
+
+_ENOUGH_IN_A_CELL = 10
+
+
+class Stratification:
+    """The rows by group, by stratum, and by cell: the rows that are taken to share marginals.
+
+    A cell is a group's part of a stratum. Where those are too small to estimate anything, as in
+    pairs, it is a whole group; but if the strata also mix the groups unevenly, the groups would
+    inherit the strata's differences, so they are `aligned` and share one cell.
+    """
+
+    def __init__(self, design: Design) -> None:
+        weights = design.row_weights
+        groups, strata = design.row_groups, design.row_strata
+        self.groups, self.strata = WeightedSets(groups, weights), WeightedSets(strata, weights)
+        self.everything = WeightedSets(np.zeros(len(groups), int), weights)
+        self._shape = (int(strata.max()) + 1, design.group_count)
+        self._crossed = strata * design.group_count + groups
+        fine, table = pd.factorize(self._crossed)[0], self._table(weights)
+        shares = table / table.sum(axis=1, keepdims=True)
+        large = np.median(np.bincount(fine)) >= _ENOUGH_IN_A_CELL
+        self._uneven = not large and np.abs(shares - shares.mean(axis=0)).mean() > 0.02
+        self.cells = (
+            WeightedSets(fine, weights)
+            if large
+            else self.everything
+            if self._uneven
+            else self.groups
+        )
+
+    def adjusted_means(self, values: Floats) -> Floats:
+        """The groups' means if the strata mixed them evenly, by least squares."""
+        weights = self.groups.weights * ~np.isnan(values)
+        table = self._table(weights)
+        shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1e-300)
+        normal = np.diag(table.sum(axis=0)) - table.T @ shares
+        offsets = np.bincount(
+            self.groups.labels, weights * np.nan_to_num(self.strata.centred(values))
+        )
+        effects = np.linalg.lstsq(normal, offsets, rcond=1e-9)[0]
+        totals = table.sum(axis=0)
+        level = self.everything.means(values - effects[self.groups.labels])
+        return np.where(totals > 0, level + effects, np.nan)
+
+    def aligned(self, values: Floats) -> Floats:
+        if not self._uneven:
+            return values
+        return values - self.adjusted_means(clipped(values))[self.groups.labels]
+
+    def deviations(self, values: Floats) -> Floats:
+        """Each value's distance from the median of its cell."""
+        values = self.aligned(np.where(np.abs(values) < 1e300, values, np.nan))
+        return np.abs(values - self.cells.medians(values)[self.cells.labels])
+
+    def _table(self, weights: Floats) -> Floats:
+        totals = np.bincount(self._crossed, weights, np.prod(self._shape))
+        return np.asarray(totals, float).reshape(self._shape)
+
+
+def clipped(values: Floats) -> Floats:
+    """With wild values drawn in, to ten times the width of the middle 90%, so that means hold."""
+    finite = values[np.abs(values) < 1e300]
+    if not len(finite):
+        return np.sign(values)
+    low, high = np.quantile(finite, [0.05, 0.95])
+    reach = 10 * (high - low or np.ptp(finite))
+    return np.clip(values, low - reach, high + reach)

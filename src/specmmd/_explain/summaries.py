@@ -1,0 +1,124 @@
+"""A summary of each group, printed under its true name and with the group's own."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.types import Floats
+from specmmd._tables import CLOCK, Column, Grouping, shorten
+
+_MOST_LISTED = 6
+
+
+class GroupSummaries:
+    """A figure is taken over a group's rows, as pandas would take it.
+
+    With clusters it is taken in each and averaged, since they count alike in the test. Strata that
+    mix the groups unevenly are averaged in the same way, or their own differences could pass for
+    the groups' and even change the sign.
+    """
+
+    def __init__(self, grouping: Grouping) -> None:
+        self.names, self._grouping = list(grouping.sizes), grouping
+
+    @cached_property
+    def uneven_strata(self) -> bool:
+        if not self._grouping.stratified or self._grouping.crossed:
+            return False
+        design = self._grouping.design
+        table = pd.Series(design.groups).groupby(design.strata).value_counts(normalize=True)
+        return bool(np.ptp(table.unstack(fill_value=0).to_numpy(), axis=0).max() > 0.02)
+
+    def of(self, values: Floats, statistic: str) -> tuple[Floats, str]:
+        """Each group's ``mean``, ``median``, ``std`` or ``iqr``, and how it was averaged."""
+        grouping, design = self._grouping, self._grouping.design
+        rows, count = pd.Series(values), len(self.names)
+        if grouping.clustered:
+            by_cluster = _summarise(rows.groupby(design.subjects), statistic)
+            if (
+                self.uneven_strata
+                and (
+                    both := self._over_strata(
+                        by_cluster.groupby([design.strata, design.groups]).mean()
+                    )
+                )
+                is not None
+            ):
+                return both, ", averaged over clusters and then strata"
+            averages = by_cluster.groupby(design.groups).mean().to_numpy()
+            if not np.isnan(averages).all():
+                return averages, ", averaged over clusters"
+        elif self.uneven_strata:
+            cells = _summarise(rows.groupby([grouping.strata, grouping.groups]), statistic)
+            if (averages := self._over_strata(cells)) is not None:
+                return averages, ", averaged over strata"
+        found = _summarise(rows.groupby(grouping.groups), statistic)
+        return found.reindex(range(count)).to_numpy(), ""
+
+    def listed(self, label: str, figures: Floats, show: Callable[[float], str]) -> str:
+        def one(group: int) -> str:
+            figure = "none" if np.isnan(figures[group]) else show(figures[group])
+            return f"{figure} ({shorten(self.names[group])})"
+
+        if len(figures) <= _MOST_LISTED or np.isnan(figures).all():
+            return f"{label} " + " vs ".join(map(one, range(len(figures))[:_MOST_LISTED]))
+        return f"{label} {one(int(np.nanargmin(figures)))} to {one(int(np.nanargmax(figures)))}"
+
+    def share(self, label: str, indicator: Floats) -> str:
+        shares, averaged = self.of(indicator, "mean")
+        among = ", among the values present" * bool(np.isnan(indicator).any())
+        return self.listed(f"{label}{among}{averaged}:", shares, _percentage)
+
+    @staticmethod
+    def _over_strata(cells: pd.Series) -> Floats | None:
+        """Over the strata in which every group has a figure, if those are most of them."""
+        table = cells.unstack()
+        complete = table.dropna()
+        return complete.mean().to_numpy() if 2 * len(complete) >= len(table) else None
+
+
+def value_format(column: Column, figures: Floats | None = None) -> Callable[[float], str]:
+    """With digits enough to tell the ``figures`` apart, or else to give a value in full."""
+    if column.kind == "date":
+        return _date
+    if column.unit == CLOCK:
+        return _clock
+    unit, digits = shorten(column.unit), 12
+    before, after = (unit, "") if unit in ("$", "£", "¥") else ("", " " * (unit not in "%") + unit)
+    if figures is not None and np.isfinite(figures).any():
+        finite = figures[np.isfinite(figures)]
+        gap = float(finite.max()) - float(finite.min())
+        digits = int(np.log10(np.abs(finite).max() / gap)) + 3 if 0 < gap < np.inf else 3
+
+    def show(value: float) -> str:
+        shortest = float(f"{value:.{min(max(digits, 3), 12)}g}")
+        if figures is None and abs(value) < 1e38 and value % 1 and np.float32(value) == value:
+            shortest = float(str(np.float32(value)))
+        return f"{before}{shortest + 0:.12g}{after}"
+
+    return show
+
+
+def _summarise(grouped: "pd.api.typing.SeriesGroupBy", statistic: str) -> pd.Series:
+    if statistic == "iqr":
+        return grouped.quantile(0.75) - grouped.quantile(0.25)
+    return grouped.agg(statistic)
+
+
+def _percentage(share: float) -> str:
+    """A share that is not 0 or 1 is never shown as such."""
+    nearest = min(share, 1 - share)
+    return f"{share:.{max(1, -1 - math.floor(math.log10(nearest))) if nearest > 1e-12 else 1}%}"
+
+
+def _date(seconds: float) -> str:
+    return str(np.datetime64(round(seconds), "s")).removesuffix("T00:00:00")
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(round(abs(seconds), 3), 60)
+    tail = f"{rest:06.3f}".rstrip("0").rstrip(".") if rest % 1 else f"{rest:02.0f}"
+    return f"{'-' if seconds < 0 else ''}{minutes // 60:.0f}:{minutes % 60:02.0f}:{tail}"

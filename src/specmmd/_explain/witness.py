@@ -1,0 +1,83 @@
+"""Held-out scores for how much each row looks like each group, and the columns they rest on."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from specmmd._core.progress import counted
+from specmmd._core.rows import Rows
+from specmmd._core.types import Array, Floats
+from specmmd._explain import kernel_witness
+from specmmd._explain.folds import Folds
+from specmmd._explain.tree_witness import TreeWitness
+from specmmd._tables import Column
+
+_LEAST_ROWS, _LEAST_FOLDS, _MOST_GROUPS = 150, 4, 10
+# Above this AUC the kernels leave the trees nothing worth their time.
+_NEARLY_CERTAIN = 0.985
+_MOST_INTERACTING = 6
+
+
+class Witness:
+    """Each fold takes the regularized witness, and adds trees if they do better on the other folds.
+
+    ``scores`` is by row of the folds and by group, in standard deviations. Without ``columns``
+    there are no trees.
+    """
+
+    def __init__(self, rows: Rows, columns: Sequence[Column], folds: Folds) -> None:
+        self._folds, count = folds, int(folds.groups.max()) + 1
+        enough = len(folds.rows) >= _LEAST_ROWS and folds.count >= _LEAST_FOLDS
+        grown = enough and count <= _MOST_GROUPS and len(columns)
+        self._trees = TreeWitness(columns, folds) if grown else None
+        self._groups = range(count == 2, count)
+        self.scores = np.zeros((len(folds.rows), count))
+        by_fold = kernel_witness.nested_scores(rows, folds)
+        for fold, kernel in enumerate(counted("Trees", by_fold, folds.count)):
+            held = folds.folds == fold
+            for group in self._groups:
+                # Rounded, so that equal rows tie.
+                self.scores[held, group] = self._best(kernel[:, group], group, fold)[held].round(9)
+        if count == 2:
+            self.scores[:, 0] = -self.scores[:, 1]
+
+    def interacting(self, auc: float, rng: np.random.Generator) -> list[Any]:
+        """The few columns, if there are such, without any one of which the trees lose much."""
+        if (trees := self._trees) is None:
+            return []
+
+        def auc_without(name: Any, group: int) -> float:
+            found = self._folds.against_rest(group, trees.shuffled_scores(group, name, rng))
+            return found[0] if found else 0.5
+
+        whole, group = max((auc_without(None, group), group) for group in self._groups)
+        smallest = np.bincount(self._folds.groups).min()
+        least = max(0.3 * (whole - 0.5), 1.2 / np.sqrt(smallest))
+        if whole - 0.5 < max((auc - 0.5) / 2, least):
+            return []
+        names = [name for name in trees.used(group) if whole - auc_without(name, group) > least]
+        return names if 2 <= len(names) <= _MOST_INTERACTING else []
+
+    def _best(self, kernel: Floats, group: int, fold: int) -> Floats:
+        others = self._folds.folds != fold
+        best, inner = _standardised(kernel, others), self._folds.among(others)
+        if self._trees is None or (plain := inner.against_rest(group, best[others])) is None:
+            return best
+        if plain[0] > _NEARLY_CERTAIN:
+            return best
+        kernel, lead = best, 0.0
+        for trees, share in product(self._trees.scores(group, fold).T, (0.5, 1)):
+            mixed = (1 - share) * kernel + share * _standardised(trees, others)
+            auc, influences = inner.against_rest(group, mixed[others]) or plain
+            # A gain is discounted by most of its standard error, or noise would often choose.
+            error = 0.7 * np.linalg.norm(np.bincount(inner.units, influences - plain[1]))
+            if auc - plain[0] - error > lead:
+                best, lead = _standardised(mixed, others), float(auc - plain[0] - error)
+        return best
+
+
+def _standardised(scores: Floats, by: Array) -> Floats:
+    spread = scores[by].std() if by.any() else 0
+    return scores / (spread if spread > 1e-200 else max(scores.std(), 1e-200))

@@ -1,0 +1,109 @@
+"""The engine's one entry: from rows and a design to a p-value."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from specmmd._core import checks
+from specmmd._core.design import Design
+from specmmd._core.execution import serial_blas, threads_only_if
+from specmmd._core.rows import Rows, Subset
+from specmmd._core.types import Array, Floats, Kernel
+from specmmd._pooled.bins import Bins
+from specmmd._pooled.calibration import Calibration, calibrate
+from specmmd._pooled.cluster_sizes import rows_of_equal_clusters
+from specmmd._pooled.families.categories import category_components
+from specmmd._pooled.features import fit, fit_kernels
+from specmmd._pooled.permutations import PermutationScheme, Resampling
+from specmmd._pooled.procedures import Procedure
+from specmmd._pooled.ranks import SHAPES
+from specmmd._pooled.sizing import choose_bins, choose_landmarks
+
+
+@dataclass(frozen=True)
+class PooledRun:
+    """A finished test, with what it takes to calibrate more statistics on the same labelings.
+
+    ``resampling`` has the first ``n_resamples`` labelings, ``column_sums`` is by bin, column and
+    shape, and ``indicator_sums`` is by bin and indicator. If the clusters were ``equalised``,
+    ``bins`` holds only some of each one's rows.
+    """
+
+    design: Design
+    equalised: bool
+    n_landmarks: int
+    bins: Bins
+    resampling: Resampling
+    smallest_p: float | None
+    column_sums: Floats
+    indicator_sums: Floats
+    calibration: Calibration
+
+    def too_coarse(self, subjects: str) -> str:
+        """Why p ≤ 0.05 was out of reach, if it was. ``subjects`` names what is exchanged."""
+        labelings = self.resampling.scheme.design.labeling_count()
+        n_resamples = self.resampling.reaching(self.smallest_p).n_resamples
+        cause = f"so few {subjects} to exchange", f"collect more {subjects}"
+        return checks.too_coarse(labelings, n_resamples, *cause)
+
+
+@serial_blas()
+def permutation_test(
+    rows: Rows,
+    design: Design,
+    procedure: Procedure,
+    n_resamples: int,
+    rng: np.random.Generator,
+    *,
+    smallest_p: float | None = None,
+    n_landmarks: int | None = None,
+    kernels: Callable[[Array], Sequence[Kernel]] | None = None,
+    indicators: Sequence[tuple[Array, int]] = (),
+) -> PooledRun:
+    """Fit features on the pooled rows, sum them over bins, and calibrate by permutation.
+
+    Parameters
+    ----------
+    smallest_p
+        Go on past ``n_resamples`` while the p-value stays small, until it can be this small.
+    kernels
+        Given some pooled rows, the kernels to use in place of the default features.
+    indicators
+        Further features, chosen without the labels. Each entry has a code for every row, which is
+        −1 for none, and the number of codes.
+    """
+    kept = rows_of_equal_clusters(design, rng) if procedure.equalise_clusters else None
+    tested = design
+    if kept is not None:
+        rows, tested = Subset(rows, kept), design.at(kept)
+    n_landmarks = choose_landmarks(n_landmarks, tested, rows.columns, kernels is not None)
+    bins = choose_bins(tested, rows.columns, n_landmarks, rng)
+    resampling = Resampling(PermutationScheme(bins), n_resamples, rng)
+    learn = fit if kernels is None else partial(fit_kernels, kernels)
+    work = len(bins.rows) * (n_landmarks + rows.columns) + len(bins) * n_resamples
+    with threads_only_if(work > 2e5):
+        features = learn(rows, tested.row_strata, n_landmarks, rng)
+
+        sums = features.sums(rows, bins)
+        (column_sums,) = sums.get("columns", [np.empty((len(bins), 0, SHAPES))])
+        if kept is not None:
+            bins = replace(bins, rows=kept[bins.rows])
+        by_coding = (bins.sums_of_codes(*coding) for coding in indicators)
+        indicator_sums = np.hstack([np.empty((len(bins), 0)), *by_coding])
+
+        components = features.components(sums, resampling.scheme.blocks)
+        components += category_components(indicator_sums, resampling.scheme.blocks)
+        calibration = calibrate(components, features.weigh, resampling, procedure, smallest_p)
+    return PooledRun(
+        design,
+        kept is not None,
+        n_landmarks,
+        bins,
+        resampling,
+        smallest_p,
+        column_sums,
+        indicator_sums,
+        calibration,
+    )

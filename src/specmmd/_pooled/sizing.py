@@ -1,0 +1,66 @@
+"""How many landmarks and bins a test gets. They decide its cost and power, never its level."""
+
+import numpy as np
+
+from specmmd._core import checks
+from specmmd._core.design import Design
+from specmmd._pooled.bins import Bins, assign_to_bins
+from specmmd._pooled.families.pairs import pair_count
+from specmmd._pooled.ranks import SHAPES
+
+_BINS, _FEWEST_BINS = 1024, 128
+_MOST_LANDMARKS = 2048
+_MOST_SUMS = 2**28
+# Landmarks × columns. The reference rows are held several times over, eight for each landmark.
+_MOST_LANDMARK_ENTRIES = 2**21
+# Rows × columns × landmarks.
+_MOST_WORK = 3 * 10**10
+
+
+def choose_landmarks(requested: int | None, design: Design, columns: int, own_kernels: bool) -> int:
+    if requested is None:
+        count = _default_landmarks(design, columns)
+        # The default kernels need their many landmarks for the narrowest of them.
+        return max(128, count // 2) if own_kernels else count
+    if checks.whole_number("n_landmarks", requested, 2) > _MOST_LANDMARKS:
+        raise ValueError(f"n_landmarks={requested:,} is above the limit of {_MOST_LANDMARKS:,}")
+    return requested
+
+
+def landmarks_for_table(design: Design, columns: int) -> int:
+    """The default or fewer. Indicators make a table wide, and gain little from more landmarks."""
+    affordable = max(128, _MOST_WORK // (len(design.subjects) * columns))
+    return min(_default_landmarks(design, columns), affordable)
+
+
+def _default_landmarks(design: Design, columns: int) -> int:
+    """128, and from 1,000 rows on their fifth root, up to 512 at a million.
+
+    The largest group counts for no more than the others together, since they limit what is seen.
+    """
+    # By subjects, since a group's number of rows would change as clusters are exchanged.
+    largest = np.bincount(design.groups).max() / len(design.groups)
+    rows = len(design.subjects) * min(1, 2 * (1 - largest))
+    affordable = max(128, _MOST_LANDMARK_ENTRIES // columns)
+    return min(8 * round(16 * float(np.clip(rows / 1000, 1, 1024)) ** 0.2), affordable)
+
+
+def feature_count(columns: int, n_landmarks: int) -> int:
+    """About how many features are summed for each bin."""
+    return SHAPES * columns + pair_count(columns) + 8 * n_landmarks
+
+
+def choose_bins(design: Design, columns: int, n_landmarks: int, rng: np.random.Generator) -> Bins:
+    """Fewer bins cost little power, so they give way to speed and to memory."""
+    width = feature_count(columns, n_landmarks)
+    aim = min(_BINS, max(8 * n_landmarks, 256), max(_MOST_SUMS // 16 // width, _FEWEST_BINS))
+    bins = assign_to_bins(design, aim, rng)
+    if aim == _FEWEST_BINS and len(bins) > 2 * aim:
+        # Groups of unequal size get several times the aim, which so wide a table cannot afford.
+        bins = assign_to_bins(design, aim // 2, rng)
+    if len(bins) * width > _MOST_SUMS:
+        raise ValueError(
+            f"{len(bins):,} parts to exchange with {width:,} features each are above the limit of "
+            f"{_MOST_SUMS:,} values; use fewer columns, groups or strata"
+        )
+    return bins

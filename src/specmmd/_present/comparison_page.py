@@ -1,0 +1,44 @@
+"""A comparison as HTML."""
+
+from typing import Any
+
+import pandas as pd
+
+from specmmd._explain import Findings
+from specmmd._present import comparison_plots as plots
+from specmmd._present import comparison_words as words
+from specmmd._present import html
+from specmmd._tables import shorten, tidy_name
+
+_MOST_CELLS_ACROSS = 8
+
+
+def page(found: Findings, *, whole: bool) -> str:
+    """A whole document, or a fragment for a notebook."""
+    return html.render(
+        "comparison_page.html",
+        whole=whole,
+        differs=words.differs(found),
+        schema=words.schema(found, most=200 if whole else 20),
+        headline=words.headline(found),
+        size=words.size(found),
+        notes=found.notes,
+        sections=words.sections(found, most=200 if whole else 15),
+        typical=[_rows(found, *group) for group in words.typical(found).items()],
+        image=html.image(lambda: plots.figure(found)),
+        method=found.result.method,
+    )
+
+
+def _rows(found: Findings, name: Any, rows: pd.DataFrame) -> words.Section:
+    """Typical rows, cut to the first column, which is often their name, and the most different."""
+    rank = {tidy_name(column).casefold(): place for place, column in enumerate(found.columns.index)}
+    places = [rank.get(tidy_name(column).casefold(), len(rank)) for column in rows.columns]
+    order = sorted(range(len(places)), key=lambda index: (index > 0, places[index]))
+    rows = rows.iloc[:, order[:_MOST_CELLS_ACROSS]]
+    cells = tuple(tuple(map(_cell, row)) for row in rows.itertuples(name=None))
+    return words.Section(f"Most typical of {shorten(name)}", ("row", *map(shorten, rows)), cells)
+
+
+def _cell(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else shorten(value)

@@ -1,0 +1,87 @@
+"""A comparison as text for a terminal, and as a record for JSON."""
+
+import math
+import textwrap
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from specmmd._explain import Findings, mean_field
+from specmmd._present import comparison_words as words
+from specmmd._tables import shorten
+
+_WIDTH = 100
+_NUMBERS = ("pvalue", "evidence", "effect", "effect_low", "effect_high")
+
+
+def as_text(found: Findings) -> str:
+    opening = [*words.schema(found, most=20), words.headline(found), words.size(found)]
+    blocks = ["\n".join(map(wrap, opening))]
+    for sentence, header, rows in words.sections(found, most=12):
+        blocks.append("\n  ".join([wrap(sentence), *aligned(header, rows)]))
+    if typical := words.typical(found):
+        lines = [
+            f"{shorten(name)}: {', '.join(shorten(label, 24) for label in rows.index)}"
+            for name, rows in typical.items()
+        ]
+        blocks.append("\n  ".join(["Most typical rows:", *lines]))
+    return "\n\n".join(blocks + [wrap(f"Note: {note}") for note in found.notes])
+
+
+def as_dict(found: Findings) -> dict[str, Any]:
+    columns = _records(found.columns.rename(index=str).rename_axis("name").reset_index())
+    for column in columns:
+        column["means"] = {str(name): column.pop(mean_field(name)) for name in found.sizes}
+    return {
+        "schema_changes": list(found.schema_changes),
+        "summary": words.headline(found),
+        "pvalue": found.pvalue,
+        "n_resamples": found._drawn,
+        "sizes": {str(name): size for name, size in found.sizes.items()},
+        "coverage": list(found.coverage),
+        "auc": found.auc,
+        "auc_interval": list(found.auc_interval),
+        "columns": columns,
+        "dependence": _records(words.dependent_pairs(found)),
+        "interaction": list(map(str, found.interaction)),
+        "group_pairs": _records(found.group_pairs),
+        "typical": {
+            str(name): [label if isinstance(label, int) else str(label) for label in rows.index]
+            for name, rows in words.typical(found).items()
+        },
+        "set_aside": {str(name): reason for name, reason in found.set_aside.items()},
+        "left_out": dict(found.left_out),
+        "notes": list(found.notes),
+    }
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    def plain(field: str, value: Any) -> Any:
+        if field in _NUMBERS or field.startswith(mean_field("")):
+            return float(value) if math.isfinite(value) else None
+        return str(value)
+
+    return [{k: plain(k, value) for k, value in row.items()} for row in table.to_dict("records")]
+
+
+def aligned(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
+    """Each line of the last cell goes below the one before."""
+    widths = [max(map(_width, column)) for column in zip(header, *rows, strict=True)][:-1]
+    for *cells, last in (header, *rows) if header else ():
+        start = "".join(
+            x + " " * (width + 2 - _width(x)) for x, width in zip(cells, widths, strict=True)
+        )
+        for line in last.split("\n"):
+            yield (start + line).rstrip()
+            start = " " * _width(start)
+
+
+def _width(text: str) -> int:
+    """Chinese and Japanese characters take two places in a terminal."""
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+
+
+def wrap(sentence: str) -> str:
+    return textwrap.fill(sentence, _WIDTH, break_long_words=False, break_on_hyphens=False)

@@ -1,0 +1,157 @@
+"""Which comparisons a screen makes, and the rows of each."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.design import Design
+from specmmd._core.types import Array
+from specmmd._tables import (
+    MOST_COMPARISONS,
+    Grouping,
+    RowLabels,
+    Tables,
+    as_labels,
+    label_rows,
+    lay_out,
+    listing,
+    name_groups,
+)
+
+# Against so many times its rows, a group's standard error is within 1% of the least possible.
+_AMPLE, _LEAST_DRAWN = 64, 4096
+
+
+class ComparisonKey(NamedTuple):
+    """One comparison: a value of ``within`` and a group, by their numbers."""
+
+    block: int
+    group: int
+
+
+class ScreenPlan:
+    """``everything`` has all the rows that take part, and `rows` counts in its order.
+
+    ``within`` has a row for each block, with the user's own values. ``references`` is empty where
+    each group is set against the rest.
+    """
+
+    def __init__(
+        self,
+        tables: Tables,
+        by: Any,
+        reference: Any,
+        within: Any,
+        groups: Any,
+        strata: Any,
+        clusters: Any,
+    ) -> None:
+        wanted = [] if reference is None else _listed(reference)
+        if wanted and groups is not None:
+            every = label_rows(tables, by, None, None, None).names
+            groups = [*(every[one] for one in _find(every, wanted)), *_listed(groups)]
+        labels = label_rows(tables, by, groups, strata, clusters)
+        self.names = _own_names(tables.annotations, by, labels)
+        self.references = _find(labels.names, wanted) if wanted else []
+        if not wanted and len(self.names) == 2:
+            self.references = [0]
+        compared = [group for group in range(len(self.names)) if group not in self.references]
+        if not compared:
+            raise ValueError("every group is a reference=, so none is left to compare")
+        labels, blocks, self.within = _blocks(tables, within, labels)
+        if (count := len(self.within) * len(compared)) > MOST_COMPARISONS:
+            raise ValueError(
+                f"that makes {count:,} comparisons, above the limit of "
+                f"{MOST_COMPARISONS:,}; name other columns, or choose some with groups="
+            )
+        self.pairs = [
+            ComparisonKey(block, group) for block in range(len(self.within)) for group in compared
+        ]
+
+        positions, sizes = labels.sorted()
+        if np.count_nonzero(sizes) < 2:
+            raise ValueError("fewer than two groups have a row with all of its labels")
+        named = dict(zip(self.names, sizes, strict=True))
+        self.everything = Grouping(
+            named, positions, Design.of(sizes), labels.keys, labels.left_out, False, False, 0
+        )
+        self._layout = {option: own[positions] for option, own in labels.layout.items()}
+        cells = blocks[positions] * len(self.names) + self.everything.groups
+        self._order = np.argsort(cells, kind="stable")
+        self._starts = np.searchsorted(cells[self._order], np.arange(cells.max() + len(sizes) + 2))
+
+    @property
+    def against(self) -> str:
+        """What the groups are compared with, in words."""
+        return listing([self.names[one] for one in self.references], 3) or "the rest"
+
+    @property
+    def subjects(self) -> str:
+        """What the test exchanges."""
+        return "clusters" if "clusters" in self._layout else "rows"
+
+    def rows(self, block: int, first: int, last: int | None = None) -> Array:
+        """Those of a group, or of the groups from ``first`` up to ``last``."""
+        ends = block * len(self.names) + np.array([first, first + 1 if last is None else last])
+        return self._order[slice(*self._starts.take(ends, mode="clip"))]
+
+    def grouping(self, pair: ComparisonKey, rng: np.random.Generator) -> Grouping:
+        """The reference comes first. Raises a `ValueError` if the two cannot be compared."""
+        block, group = pair
+        own = self.rows(block, group)
+        rest = [(0, group), (group + 1, len(self.names))]
+        runs = [(one, one + 1) for one in self.references] or rest
+        others = np.concatenate([self.rows(block, *run) for run in runs])
+        if not self._layout and len(others) > (most := max(_AMPLE * len(own), _LEAST_DRAWN)):
+            others = others[np.sort(rng.choice(len(others), most, replace=False))]
+        rows, codes = np.r_[others, own], np.repeat([0, 1], [len(others), len(own)])
+        single = len(self.references) == 1
+        title = "the references" if self.references else "the other groups"
+        names = [self.names[self.references[0]] if single else title, self.names[group]]
+        layout = {option: labels[rows] for option, labels in self._layout.items()}
+        found = lay_out(RowLabels(names, codes, layout, [], {}))
+        return replace(found, positions=rows[found.positions])
+
+
+def _listed(names: Any) -> list[Any]:
+    return list(names) if pd.api.types.is_list_like(names) else [names]
+
+
+def _own_names(source: Tables, by: Any, labels: RowLabels) -> list[Any]:
+    """Labels that come in an array are matched as text, but a number should come back as one."""
+    if not source.is_labels(by):
+        return labels.names
+    given = np.asarray(source.in_row_order("by", by))
+    codes, firsts = np.unique(labels.codes, return_index=True)
+    own = dict(zip(codes.tolist(), pd.Series(given[firsts]).tolist(), strict=True))
+    names = enumerate(labels.names)
+    return [name if isinstance(own.get(code, ""), str) else own[code] for code, name in names]
+
+
+def _find(names: list[Any], wanted: list[Any]) -> list[int]:
+    own = pd.Series(names, dtype=object)
+    return np.flatnonzero(name_groups(as_labels(own), wanted, [own], "reference")[1] >= 0).tolist()
+
+
+def _blocks(
+    tables: Tables, within: Any, labels: RowLabels
+) -> tuple[RowLabels, Array, pd.DataFrame]:
+    """The labels without the rows that lack a block; each row's block; and the blocks' values."""
+    if within is None:
+        return labels, np.zeros(len(labels.codes), int), pd.DataFrame(index=[0])
+    source = tables.annotations
+    keys, text = source.labels("within", within)
+    labels = labels.without("no value of within=", text.isna().to_numpy())
+    blocks = pd.factorize(text.mask(labels.codes < 0), sort=True)[0]
+    numbers, firsts = np.unique(blocks, return_index=True)
+    if keys:
+        columns = {source.names[key]: source.parts(key)[0] for key in keys}
+    else:
+        name = getattr(within, "name", None)
+        columns = {"within" if name is None else name: source.in_row_order("within", within)}
+    values = {name: np.asarray(own)[firsts[numbers >= 0]] for name, own in columns.items()}
+    if source is tables:
+        labels = replace(labels, keys=labels.keys + keys)
+    return labels, blocks, pd.DataFrame(values)

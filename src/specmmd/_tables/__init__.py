@@ -1,0 +1,50 @@
+"""From files to frames, typed columns and a design. Nothing here tests anything."""
+
+from specmmd._tables.columns import Column, Trait, owners
+from specmmd._tables.encoding import Encoded, encode, scaled
+from specmmd._tables.frames import ROW_NAMES, Tables
+from specmmd._tables.grouping import Grouping, RowLabels, arrange, label_rows, lay_out, name_groups
+from specmmd._tables.indicators import Indicators, find_spikes, is_multiple, rounding_steps
+from specmmd._tables.labels import as_labels
+from specmmd._tables.limits import MOST_COMPARISONS
+from specmmd._tables.numbers import CLOCK
+from specmmd._tables.reading import Dialect, read, share_names
+from specmmd._tables.roles import is_sorted, looks_like_time
+from specmmd._tables.selection import SelectedColumns, select
+from specmmd._tables.sparse import SparseCells
+from specmmd._tables.text import listing, shorten, tidy_name
+
+__all__ = [
+    "CLOCK",
+    "MOST_COMPARISONS",
+    "ROW_NAMES",
+    "Column",
+    "Dialect",
+    "Encoded",
+    "Grouping",
+    "Indicators",
+    "RowLabels",
+    "SelectedColumns",
+    "SparseCells",
+    "Tables",
+    "Trait",
+    "arrange",
+    "as_labels",
+    "encode",
+    "find_spikes",
+    "is_multiple",
+    "is_sorted",
+    "label_rows",
+    "lay_out",
+    "listing",
+    "looks_like_time",
+    "name_groups",
+    "owners",
+    "read",
+    "rounding_steps",
+    "scaled",
+    "select",
+    "share_names",
+    "shorten",
+    "tidy_name",
+]

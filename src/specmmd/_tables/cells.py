@@ -1,0 +1,123 @@
+"""What one table's column holds: numbers, dates, booleans or text."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from specmmd._core.types import Floats
+from specmmd._tables import dates, numbers
+from specmmd._tables.notation import Notation
+from specmmd._tables.roles import names_a_time
+from specmmd._tables.text import NUMBER, PLACEHOLDER, as_text, matches, normalised
+
+_TRUTHS = [("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n")]
+_MAY_BE_A_VALUE = rf"(?s:[^A-Za-z]*\d.*|(?:{numbers.CURRENCY}|(?i:{dates.NAMES})).*\d.*)"
+
+
+@dataclass(frozen=True)
+class ParsedCells:
+    """``strays`` counts the cells that are not of this ``kind``, by their text; they are NaN.
+
+    The ``unit`` of booleans is the words that they are written in.
+    """
+
+    kind: str
+    values: Floats
+    unit: str = ""
+    strays: pd.Series | None = None
+
+    @property
+    def read(self) -> int:
+        return int(np.count_nonzero(~np.isnan(self.values)))
+
+    @property
+    def unread(self) -> int:
+        return 0 if self.strays is None else int(self.strays.sum())
+
+
+def without_missing_words(column: pd.Series, notation: Notation) -> pd.Series:
+    """With the user's own words and numbers for a missing value as missing."""
+    if not notation.na_values:
+        return column
+    if types.is_any_real_numeric_dtype(column):
+        return column.mask(column.isin(_sentinels(notation)))
+    return column.mask(column.astype("string").str.strip().isin(notation.na_values))
+
+
+def read_cells(column: pd.Series, notation: Notation, where: str) -> ParsedCells:
+    found = _read_column(column, notation, where)
+    may_be_dates = found.kind == "number" and names_a_time(column.name)
+    if may_be_dates and (days := dates.from_digits(found.values)) is not None:
+        return replace(found, kind="date", values=days)
+    return found
+
+
+def _read_column(column: pd.Series, notation: Notation, where: str) -> ParsedCells:
+    if column.isna().all():
+        return ParsedCells("empty", np.full(len(column), np.nan))
+    if types.is_datetime64_any_dtype(column):
+        return ParsedCells("date", dates.seconds(column))
+    if column.dtype.kind == "m":
+        seconds = column.dt.total_seconds().to_numpy(float, na_value=np.nan)
+        return ParsedCells("number", seconds, numbers.CLOCK)
+    if types.is_bool_dtype(column):
+        return ParsedCells("boolean", column.to_numpy(float, na_value=np.nan), "true/false")
+    if types.is_any_real_numeric_dtype(column):
+        return ParsedCells("number", column.to_numpy(float, na_value=np.nan))
+    found = _read_text(as_text(column), notation, where)
+    if found.kind == "number" and (sentinels := _sentinels(notation)):
+        return replace(
+            found, values=np.where(np.isin(found.values, sentinels), np.nan, found.values)
+        )
+    return found
+
+
+def _sentinels(notation: Notation) -> list[float]:
+    words = [word.replace(notation.decimal or ".", ".") for word in notation.na_values]
+    return [float(word) for word in words if re.fullmatch(NUMBER, word)]
+
+
+def _read_text(text: pd.Series, notation: Notation, where: str) -> ParsedCells:
+    if text.isna().all():
+        return ParsedCells("empty", np.full(len(text), np.nan))
+    if not notation.date_format and (plain := numbers.plain_numbers(text, notation)) is not None:
+        return ParsedCells("number", plain)
+    codes, found = pd.factorize(text)
+    distinct = pd.Series(found)
+    counts = pd.Series(np.bincount(codes[codes >= 0]), found)
+    tidy = normalised(distinct, "NFKC")
+    placeholders = matches(tidy, PLACEHOLDER)
+    kind, values, unit = _read_distinct(tidy.mask(placeholders, ""), notation, where)
+    strays = counts[np.isnan(values) & ~placeholders]
+    if kind == "text" and strays.empty:
+        kind = "placeholders"
+    return ParsedCells(kind, np.r_[values, np.nan][codes], unit, strays)
+
+
+def _read_distinct(text: pd.Series, notation: Notation, where: str) -> tuple[str, Floats, str]:
+    nothing = np.full(len(text), np.nan)
+    if len(text) <= 20:
+        lower = text.str.lower()
+        words = set(lower) - {"", "0", "1"}
+        for yes, no in _TRUTHS:
+            # A lone F or N is as likely to be a category.
+            if words == {yes, no} or (len(yes) > 1 and words in ({yes}, {no})):
+                truths = {yes: 1.0, "1": 1.0, no: 0.0, "0": 0.0}
+                return "boolean", np.array([truths.get(x, np.nan) for x in lower]), f"{yes}/{no}"
+    if notation.date_format:
+        told = dates.read_in_format(text, notation.date_format)
+        if 2 * np.isnan(told).sum() < len(text):
+            return "date", told, ""
+    # Most words and identifiers fail this, and are spared the slower patterns.
+    if not matches(text, _MAY_BE_A_VALUE).any():
+        return "text", nothing, ""
+    moments = dates.read_dates(text, notation, where)
+    if not np.isnan(moments).any():
+        return "date", moments, ""
+    values, unit = numbers.read_numbers(text, notation, where)
+    if np.isnan(moments).sum() < np.isnan(values).sum():
+        return "date", moments, ""
+    return "text" if np.isnan(values).all() else "number", values, unit

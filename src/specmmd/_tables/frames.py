@@ -1,0 +1,157 @@
+"""The tables that `compare` is given, as data frames with matched columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.types import Array
+from specmmd._tables import limits
+from specmmd._tables.cells import without_missing_words
+from specmmd._tables.labels import as_labels, unify
+from specmmd._tables.notation import notations
+from specmmd._tables.sources import open_sources
+from specmmd._tables.sparse import SparseTable
+from specmmd._tables.text import listing, suggestion, tidy_name
+
+# The column that holds a file's names for its rows: as pandas writes them, and as R does.
+ROW_NAMES = ("Unnamed: 0", "(row names)")
+
+
+class Tables:
+    """Frames whose columns are matched by name, whatever their order, padding or case.
+
+    ``sparse`` says that they are all `SparseTable`, and have `stored` in place of `parts`.
+    """
+
+    def __init__(
+        self,
+        given: Sequence[Any],
+        titles: Sequence[Any],
+        use_rep: str | None = None,
+        layer: str | None = None,
+        **notation: Any,
+    ) -> None:
+        self.titles = list(titles)
+        if all(isinstance(table, pd.Series) for table in given):
+            given = [series.rename(given[0].name) for series in given]
+        sources = open_sources(given, titles, use_rep, layer)
+        self.frames: list[Any] = [source.table for source in sources]
+        self.sparse = isinstance(self.frames[0], SparseTable)
+        self._obs = None
+        if all(source.obs is not None for source in sources):
+            self._obs = Tables([source.obs for source in sources], titles, **notation)
+        self.notations = notations(self.frames, **notation)
+        self.lengths = [len(frame) for frame in self.frames]
+        widest = max(frame.shape[1] for frame in self.frames)
+        stored = sum(frame.matrix.nnz for frame in self.frames) if self.sparse else None
+        limits.require_within("the tables together", sum(self.lengths), widest, stored)
+        headers = [[tidy_name(name) for name in frame.columns] for frame in self.frames]
+        # Case tells two columns apart only where one table has both.
+        self._cased: set[str] = set()
+        for title, header in zip(titles, headers, strict=True):
+            if repeated := [name for name, count in Counter(header).items() if count > 1]:
+                raise ValueError(
+                    f"{title} has several columns named {listing(repeated)}; rename them"
+                )
+            folded = Counter(name.casefold() for name in header)
+            self._cased |= {name for name, count in folded.items() if count > 1}
+        self._places = [{self._key(name): i for i, name in enumerate(one)} for one in headers]
+        self.names: dict[str, Any] = {}
+        for frame, places in zip(self.frames, self._places, strict=True):
+            for key, name in zip(places, frame.columns, strict=True):
+                self.names.setdefault(key, name.strip() if isinstance(name, str) else name)
+
+    def _key(self, name: Any) -> str:
+        tidy = tidy_name(name)
+        return tidy if tidy.casefold() in self._cased else tidy.casefold()
+
+    def find(self, option: str, names: Any) -> list[str]:
+        """The keys of the column or columns that an option names."""
+        keys = []
+        several = pd.api.types.is_list_like(names) and self._key(names) not in self.names
+        for name in names if several else [] if names is None else [names]:
+            if self._key(name) not in self.names:
+                hint = suggestion(str(name), map(str, self.names.values()))
+                raise ValueError(f"there is no column {name!r} for {option}=; {hint}")
+            keys.append(self._key(name))
+        return keys
+
+    def lacking(self, key: str) -> list[Any]:
+        return [t for t, places in zip(self.titles, self._places, strict=True) if key not in places]
+
+    def parts(self, key: str) -> list[pd.Series]:
+        return [
+            without_missing_words(frame.iloc[:, places[key]], notation)
+            for frame, places, notation in zip(
+                self.frames, self._places, self.notations, strict=True
+            )
+        ]
+
+    def stored(self, key: str) -> list[tuple[Array, Array]]:
+        places = zip(self.frames, self._places, strict=True)
+        return [frame.stored(own[key]) for frame, own in places]
+
+    @property
+    def annotations(self) -> "Tables":
+        """Where groups, strata and clusters are looked up: in AnnData objects, that is ``obs``."""
+        return self._obs or self
+
+    def is_labels(self, given: Any) -> bool:
+        """Whether an option gives a label for each row, and not the names of columns."""
+        return bool(pd.api.types.is_list_like(given) and len(given) == sum(self.lengths))
+
+    def labels(self, option: str, given: Any) -> tuple[list[str], pd.Series]:
+        """An option's columns, and each row's label. An array or a Series is the labels itself."""
+        total = sum(self.lengths)
+        if self.is_labels(given):
+            labels = as_labels(pd.Series(np.asarray(self.in_row_order(option, given))))
+            # by=table["arm"] means that column, which must then not be compared as well.
+            key = self._key(getattr(given, "name", None))
+            own = key in self.names and not self.lacking(key) and not self.sparse
+            own = own and labels.equals(as_labels(pd.concat(self.parts(key))))
+            return [key] * own, labels
+        if hasattr(given, "dtype") and np.ndim(given) and not isinstance(given, pd.Index):
+            raise ValueError(f"{option}= has {len(given):,} labels for {total:,} rows")
+        if self.sparse:
+            raise ValueError(f"with a sparse matrix, give {option}= as a label for each row")
+        keys, texts = self.find(option, given), []
+        for key in keys:
+            if lacking := self.lacking(key):
+                raise ValueError(f"{option}= needs {self.names[key]!r} in {listing(lacking)} too")
+            texts.append(self._text(key))
+        if not texts:
+            raise ValueError(f"{option}= is empty; name a column")
+        return keys, texts[0].str.cat(texts[1:], sep=" / ") if len(texts) > 1 else texts[0]
+
+    def _text(self, key: str) -> pd.Series:
+        codes, spellings, _ = unify(self.parts(key))
+        return pd.Series(spellings.array.take(codes, allow_fill=True))
+
+    def in_row_order(self, option: str, labels: Any) -> Any:
+        """A Series goes by its index, unless that only counts rows that the table names."""
+        index = self.frames[0].index
+        if not isinstance(labels, pd.Series) or len(self.frames) > 1 or labels.index.equals(index):
+            return labels
+        if labels.index.is_unique and index.isin(labels.index).all():
+            return labels.reindex(index)
+        if labels.index.equals(pd.RangeIndex(len(index))):
+            return labels
+        raise ValueError(
+            f"{option}= has another index than the table; pass .to_numpy() to go by position"
+        )
+
+    def rows(self, positions: Array) -> pd.DataFrame:
+        """The user's own rows, with their index. They must all be of one table."""
+        starts = np.cumsum([0, *self.lengths])
+        table = (
+            int(np.searchsorted(starts, positions[0], side="right")) - 1 if len(positions) else 0
+        )
+        frame, own = self.frames[table], positions - starts[table]
+        return frame.rows(own) if self.sparse else frame.iloc[own].copy()
+
+    def index(self, positions: Array) -> pd.Index:
+        first, *others = (frame.index for frame in self.frames)
+        return first.append(others)[positions]

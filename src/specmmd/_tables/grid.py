@@ -1,0 +1,180 @@
+"""Rows of cells as a table: where its header is, and which rows are no data."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import compute
+
+from specmmd._core.progress import counted
+from specmmd._tables import headers, limits
+from specmmd._tables.frames import ROW_NAMES
+from specmmd._tables.text import NUMBER, TEXT, listing
+
+# A row's cells, after the number of the line on which it ends.
+Row = tuple[int, list[str]]
+
+_HEAD = 200
+_ROWS_TO_ADD = 8
+_CELLS_AT_A_TIME = 2**16
+_LAYOUT = "mend that line, or pass --skip-rows if it is above the table, or name the --sep"
+_TOTAL = re.compile(
+    r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median)( ?\(.*\))?:?", re.IGNORECASE
+)
+_RULE = re.compile(r"[-+=:]*(---|===)[-+=:]*")
+
+
+def as_table(
+    source: str, rows: Iterator[Row], header_rows: int | None, lines: int = 0
+) -> pd.DataFrame:
+    """A frame of text. Whatever is passed over or assumed is said in a warning.
+
+    ``lines`` is how many there are, if that is known beforehand.
+    """
+    head = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, _HEAD)]
+    filled = [row for row in head if any(row[1])]
+    if not filled:
+        raise ValueError(f"{source} has no header and no rows")
+    # Markdown and database shells draw a line under the header.
+    may_be_ruled = len(filled) > 2 and len(filled[0][1]) > 1 and header_rows != 2
+    if may_be_ruled and _RULE.fullmatch("".join(filled[1][1])):
+        head.remove(filled.pop(1))
+    line, names = _header(source, filled, header_rows)
+    limits.require_within(source, max(lines - 1, 1), len(names))
+    body = chain((row for row in head if row[0] > line), rows)
+    blocks = list(counted(source, _blocks(source, _fitted(source, body, names), len(names))))
+    if not blocks:
+        raise ValueError(f"{source} has no rows below its header")
+    table = pa.concat_tables(blocks).to_pandas(types_mapper={pa.string(): TEXT}.get)
+    table = _without_totals(source, _without_empty_rows(source, table))
+    kept = [j for j, name in enumerate(names) if name or (table.iloc[:, j] != "").any()]
+    table = table.iloc[:, kept].set_axis([names[j] or f"Unnamed: {j}" for j in kept], axis=1)
+    if table.columns[0] == ROW_NAMES[1] and not table.iloc[:, 0].is_unique:
+        raise ValueError(f"{source}: the rows have one field more than the header; add its name")
+    if table.columns[0] in ROW_NAMES:
+        table.index = pd.Index(table.iloc[:, 0].array)
+    table.attrs["named"] = line >= filled[0][0]
+    return table
+
+
+def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[str]]:
+    """The line after which the data start, and the names of the columns."""
+    width = Counter(len(cells) for _, cells in rows[len(rows) // 2 :]).most_common(1)[0][0]
+    body = [cells for _, cells in rows if len(cells) == width]
+    used = [j for j in range(width) if any(cells[j] for cells in body[len(body) // 2 :])]
+    start = _after_titles(rows, width, used) if count is None else 0
+    if start:
+        _remark(source, f"passed over the lines above the header: {start}")
+    (line, first), below = rows[start], [c for _, c in rows[start + 1 :] if len(c) == width]
+    # R writes no name above the names of the rows.
+    if len(first) == width - 1 > 1 and first[-1] and width - 1 in used:
+        first = [ROW_NAMES[1], *first]
+    if count is None:
+        count = int(len(first) != width or headers.is_header(source, line, first, below))
+        if count and below and headers.are_units(below[0], below[1:]):
+            raise ValueError(
+                f"{source}, line {rows[start + 1][0]}: {listing(filter(None, below[0]), 3)} may be "
+                "units or data; pass --header-rows 2 to pass over them, --header-rows 1 to keep "
+                f"them, or --skip-rows {line} if they are the columns' names"
+            )
+        if not count:
+            _remark(source, "found no header; pass --header-rows 1 if its first row is one")
+    if not count:
+        return line - 1, [str(j) * (j in used or any(row[j] for row in body)) for j in range(width)]
+    return rows[min(start + count, len(rows)) - 1][0], first
+
+
+def _after_titles(rows: list[Row], width: int, used: list[int]) -> int:
+    """The first row that spans the table, if it is the header and only titles precede it."""
+    for index, (_, cells) in enumerate(rows[:50]):
+        if len(cells) >= width and sum(bool(cells[j]) for j in used[1:]) > (len(used) - 1) / 2:
+            below = [cells for _, cells in rows[index + 1 :] if len(cells) == width]
+            lone = all(sum(map(bool, cells)) == 1 for _, cells in rows[:index])
+            return index * (headers.names_values(cells, below) or (lone and width > 2))
+    return 0
+
+
+def _fitted(source: str, rows: Iterator[Row], names: list[str]) -> Iterator[list[str]]:
+    width, footer = len(names), list[Row]()
+    needed = max(j for j, name in enumerate(names) if name or not j) + 1
+    # Files that were joined repeat their header. A row of numbers may equal one by chance.
+    repeated_header = names if width > 1 and any(map(str.isalpha, "".join(names))) else None
+
+    def misfit(line: int, cells: list[str]) -> ValueError:
+        fields = f"{len(cells)} fields under a header of {width} ({listing(names, 3)})"
+        return ValueError(f"{source}, line {line}: {fields}; {_LAYOUT}")
+
+    for line, cells in rows:
+        if len(cells) != width:
+            if needed > len(cells) == 1 and re.search(r"[^\d\s.,+-]", cells[0]):
+                footer.append((line, cells))
+                continue
+            if "".join(cells[width:] if len(cells) >= needed else cells).strip():
+                raise misfit(line, cells)
+            cells = (cells + [""] * width)[:width]
+        if footer and any(cells):
+            raise misfit(*footer[0])
+        if cells != repeated_header:
+            yield cells
+    if footer:
+        _remark(
+            source, f"passed over the lines below the table: {listing(c[0] for _, c in footer)}"
+        )
+
+
+def _blocks(source: str, rows: Iterator[list[str]], width: int) -> Iterator[pa.Table]:
+    count, step = 0, max(256, _CELLS_AT_A_TIME // width)
+    while block := list(chain.from_iterable(islice(rows, step))):
+        limits.require_within(source, count := count + len(block) // width, width)
+        cells = compute.utf8_trim_whitespace(pa.array(block, pa.string()))
+        yield pa.table({str(j): cells.take(np.arange(j, len(cells), width)) for j in range(width)})
+
+
+def _without_empty_rows(source: str, table: pd.DataFrame) -> pd.DataFrame:
+    empty = np.ones(len(table), bool)
+    for _, column in table.items():
+        if empty.any():
+            empty &= (column.str.strip("-") == "").to_numpy(bool)
+    if empty.all():
+        raise ValueError(f"{source} has no rows below its header")
+    # With one column, a blank line before the end is how a missing value is written.
+    empty &= (table.shape[1] > 1) | np.minimum.accumulate(empty[::-1])[::-1]
+    if not empty.any():
+        return table
+    _remark(source, f"passed over empty rows: {empty.sum():,}")
+    return table[~empty].reset_index(drop=True)
+
+
+def _without_totals(source: str, table: pd.DataFrame) -> pd.DataFrame:
+    while len(table) > 1:
+        last = table.iloc[-1, :3].tolist()
+        place = next((j for j, cell in enumerate(last) if cell), 0)
+        if not _TOTAL.fullmatch(last[place]) or (table.iloc[:, place] == last[place]).sum() > 1:
+            break
+        _remark(source, f"passed over the last row, {last[place]!r}")
+        table = table.iloc[:-1]
+    if len(table) > _ROWS_TO_ADD and table.iloc[-1, 0] == "" and _ends_in_sums(table):
+        _remark(source, "passed over the last row, which holds the sums of the others")
+        return table.iloc[:-1]
+    return table
+
+
+def _ends_in_sums(table: pd.DataFrame) -> bool:
+    """Whether most numbers in the last row are their column's sum, as a spreadsheet adds them."""
+    sums = []
+    for _, column in table.items():
+        if re.fullmatch(NUMBER, column.iloc[-1]):
+            values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+            above = values[:-1][np.isfinite(values[:-1]) & (values[:-1] != 0)]
+            close = np.isclose(values[-1], above.sum(), rtol=1e-6, atol=0)
+            sums.append(close and len(above) >= _ROWS_TO_ADD and values[-1] not in above)
+    return 2 * sum(sums) > len(sums)
+
+
+def _remark(source: str, remark: str) -> None:
+    warnings.warn(f"{source}: {remark}", stacklevel=1)

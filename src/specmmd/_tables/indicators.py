@@ -1,0 +1,146 @@
+"""Indicators of single values, which are too many or too rare for the kernels to see.
+
+They are chosen from the pooled rows, without the groups.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from specmmd._core.types import Array, Floats
+from specmmd._tables.columns import Column
+from specmmd._tables.sparse import SparseCells
+
+_MOST = 4096
+# The kernels' own indicators do for a few categories, and ranks for a value that is common.
+_FEW_CATEGORIES, _COMMON = 12, 0.2
+_ROWS_FOR_ROUNDING = 4096
+_FEWEST = 5
+
+
+class _Set(NamedTuple):
+    """Each row sets one of ``size`` indicators of a column, or none, which is −1."""
+
+    column: int
+    codes: Array
+    size: int
+
+
+@dataclass(frozen=True)
+class Indicators:
+    """Of each category; and in numbers, of each spike and of being round."""
+
+    sets: list[_Set]
+
+    @classmethod
+    def of(cls, columns: Sequence[Column], shuffled: Array) -> "Indicators":
+        many = sum(len(column.categories) > _FEW_CATEGORIES for column in columns)
+        sets = []
+        for index, column in enumerate(columns):
+            if isinstance(column.cells, SparseCells):
+                # Each would have to be unpacked, and the test has its own search for repeats.
+                codings = []
+            elif column.kind != "category":
+                codings = _of_numbers(column, shuffled[:_ROWS_FOR_ROUNDING])
+            elif len(column.categories) > _FEW_CATEGORIES:
+                codings = [_of_categories(column.codes(), max(_MOST // many, 8))]
+            else:
+                codings = []
+            for codes in codings:
+                if count := int(codes.max()) + 1:
+                    sets.append(_Set(index, codes.astype(np.int16), count))
+        return cls(sets)
+
+    def at(self, rows: Array) -> "Indicators":
+        """Without those that few of these rows set: a coincidence among two or three rows would
+        outrank a real difference, and put a floor under the p-value.
+        """
+        sets = []
+        for one in self.sets:
+            codes = one.codes[rows]
+            kept = np.bincount(codes + 1, minlength=one.size + 1)[1:] >= _FEWEST
+            if kept.any():
+                places = np.r_[np.where(kept, np.cumsum(kept) - 1, -1), -1].astype(np.int16)
+                sets.append(_Set(one.column, places[codes], int(kept.sum())))
+        return Indicators(sets)
+
+    def columns(self) -> Array:
+        """The column that each indicator belongs to."""
+        return np.repeat([one.column for one in self.sets], [one.size for one in self.sets])
+
+    def codings(self) -> list[tuple[Array, int]]:
+        """For each set, the rows' codes and the number of indicators."""
+        return [(one.codes, one.size) for one in self.sets]
+
+
+def find_spikes(values: Floats) -> Floats:
+    """The values that are far more common than their neighbours, or repeat far from them all."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    repeated = np.flatnonzero(counts >= 5)
+    if len(distinct) < 4 or not len(repeated):
+        return np.empty(0)
+    common = repeated[np.argsort(-counts[repeated], kind="stable")[:50]]
+    around = common[:, None] + np.array([-3, -2, -1, 1, 2, 3])
+    inside = (around >= 0) & (around < len(counts))
+    neighbours = np.nanmedian(np.where(inside, counts.take(around, mode="clip"), np.nan), axis=1)
+    found = common[counts[common] >= 5 * neighbours].tolist()
+    with np.errstate(invalid="ignore", over="ignore"):
+        for end, next_ in [(0, 1), (len(distinct) - 1, len(distinct) - 2)]:
+            apart = abs(distinct[end] - distinct[next_]) > np.ptp(distinct[1:-1]) / 2
+            if counts[end] >= 5 and apart and len(distinct) > 4 and end not in found:
+                found.insert(0, end)
+    return distinct[found[:8]]
+
+
+def rounding_steps(values: Floats) -> list[float]:
+    """The round steps that some of these values, but not all, are multiples of beyond chance."""
+    values = values[(np.abs(values) < 1e15) & (values != 0)]
+    distinct = np.unique(values)
+    if len(distinct) < 10:
+        return []
+    lower, upper = np.quantile(values, [0.1, 0.9])
+    if upper - lower < 1e-12:
+        return []
+    largest = np.floor(np.log10(upper - lower))
+    steps = [one * 10.0 ** (largest - power) for power in range(5) for one in (5, 1)]
+    shares = [float(is_multiple(values, step).mean()) for step in steps]
+    # Values recorded in hundredths are multiples of a tenth by chance, one time in ten.
+    recorded = next((step for step, share in zip(steps, shares, strict=True) if share > 0.98), 0)
+    found = []
+    for step, share in zip(steps, shares, strict=True):
+        chance = recorded / step
+        noise = 3 * np.sqrt(max(chance * (1 - chance), 0) / len(values))
+        several = len(np.unique(values[is_multiple(values, step)])) >= 3 if share else False
+        if several and step < (upper - lower) / 1.5 and 1.2 * chance + noise + 0.01 < share <= 0.98:
+            found.append(float(step))
+    return found
+
+
+def is_multiple(values: Floats, step: float) -> Array:
+    """Within single precision."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        ratios = values / step
+        return np.abs(ratios - np.rint(ratios)) <= np.minimum(1.2e-7 * np.abs(ratios), 1e-3)
+
+
+def _of_categories(codes: Array, most: int) -> Array:
+    """The categories are in order of frequency. Beyond the first, they share indicators."""
+    frequent = np.count_nonzero(np.bincount(codes[codes >= 0]) >= 3)
+    own = 3 * most // 4
+    shared = np.where(codes < own, codes, own + (codes - own) % (most - own))
+    return np.where(codes < frequent, shared, -1)
+
+
+def _of_numbers(column: Column, some: Array) -> list[Array]:
+    values, codings = column.values, []
+    if len(found := find_spikes(values)):
+        codes = np.full(len(values), -1)
+        for value in found:
+            if (rows := values == value).mean() < _COMMON:
+                codes[rows] = codes.max() + 1
+        codings.append(codes)
+    if column.kind == "number" and (steps := rounding_steps(values[some])):
+        codings += [is_multiple(values, step) - 1 for step in steps[:3]]
+    return codings

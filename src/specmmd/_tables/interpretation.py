@@ -1,0 +1,208 @@
+"""One column of all the tables, read alike in each, and how its schema changes between them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from specmmd._core.types import Array
+from specmmd._tables import embeddings
+from specmmd._tables.cells import ParsedCells, read_cells
+from specmmd._tables.columns import Column
+from specmmd._tables.labels import unify
+from specmmd._tables.notation import Notation
+from specmmd._tables.numbers import conversion
+from specmmd._tables.precision import in_one_precision
+from specmmd._tables.text import NUMBER, as_text, listing, matches, shorten
+
+_NOUNS = {"number": "numbers", "date": "dates", "boolean": "booleans", "text": "text"}
+# Up to so many values, as in 1, 2, 3 and 4+, are the codes of a category.
+_MOST_CODES = 30
+_ROWS_FOR_CASE = 2000
+
+
+class Interpretation(NamedTuple):
+    """``change`` ends a sentence that starts with the column's name.
+
+    Values of different types are not ``comparable``; the column then says only which are missing.
+    """
+
+    column: Column
+    change: str = ""
+    comparable: bool = True
+
+
+def interpret(
+    name: Any, parts: list[pd.Series], titles: list[Any], notations: list[Notation], codes: bool
+) -> Interpretation:
+    """Text that is nearly all numbers or dates is refused, unless it is declared ``codes``."""
+    if codes or all(map(_stored_as_categories, parts)):
+        return _categories(name, parts, titles)
+    vectors = list(map(embeddings.read_vectors, parts))
+    if any(one is not None for one in vectors):
+        return _vectors(name, parts, vectors, titles)
+    places = [f"column {shorten(name)!r} of {shorten(title, 200)}" for title in titles]
+    cells = list(map(read_cells, parts, notations, places))
+    # A few numbers among words leave them words.
+    kinds = ["text" if one.unread > 9 * one.read else one.kind for one in cells]
+    filled = {t: k for t, k in zip(titles, kinds, strict=True) if k in _NOUNS}
+    held = set(filled.values())
+    if "placeholders" in kinds and not held:
+        return _categories(name, parts, titles)
+    pure = {kind for kind, one in zip(kinds, cells, strict=True) if not one.unread}
+    if len(held) > 1 and held != {"number", "boolean"}:
+        if held == {"boolean", "text"} or not pure & {"number", "date"}:
+            return _categories(name, parts, titles)
+        present = [
+            as_text(part).notna() if kind == "text" else ~np.isnan(one.values)
+            for part, kind, one in zip(parts, kinds, cells, strict=True)
+        ]
+        column = Column(name, "number", np.where(np.concatenate(present), 0, np.nan))
+        return Interpretation(column, _holds({t: _NOUNS[k] for t, k in filled.items()}), False)
+    if held == {"text"} or _words_belong(cells):
+        return _categories(name, parts, titles)
+    for place, one in zip(places, cells, strict=True):
+        _refuse_strays(place, one)
+    if held == {"date"}:
+        return _dates(name, cells, titles)
+    return _numbers(name, cells, titles)
+
+
+def _vectors(
+    name: Any, parts: list[pd.Series], vectors: list[Array | None], titles: list[Any]
+) -> Interpretation:
+    held = {
+        title: embeddings.why_no_embedding([part]) or "other values"
+        if one is None
+        else f"vectors of {one.shape[1]:,} numbers"
+        for title, part, one in zip(titles, parts, vectors, strict=True)
+        if part.notna().any()
+    }
+    if len(set(held.values())) > 1:
+        present = np.concatenate([part.notna() for part in parts])
+        column = Column(name, "number", np.where(present, 0, np.nan))
+        return Interpretation(column, _holds(held), False)
+    like = next(one for one in vectors if one is not None)
+    filled = [
+        np.full((len(part), like.shape[1]), np.nan, like.dtype) if one is None else one
+        for part, one in zip(parts, vectors, strict=True)
+    ]
+    return Interpretation(embeddings.as_column(name, filled))
+
+
+def _dates(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpretation:
+    column = Column(name, "date", np.concatenate([one.values for one in cells]))
+    forms = {}
+    for title, one in zip(titles, cells, strict=True):
+        moments = one.values[~np.isnan(one.values)]
+        timed = moments % 86400 != 0
+        if 2 * timed.sum() > len(moments):
+            forms[title] = "dates with a time of day"
+        elif not timed.any() and len(pd.unique(moments)) >= 3:
+            forms[title] = "dates alone"
+    return Interpretation(column, _holds(forms) if len(set(forms.values())) > 1 else "")
+
+
+def _stored_as_categories(part: pd.Series) -> bool:
+    """Dates and fractions are sometimes stored as categories only to save memory."""
+    return (
+        isinstance(part.dtype, pd.CategoricalDtype) and part.cat.categories.dtype.kind not in "fM"
+    )
+
+
+def _categories(name: Any, parts: list[pd.Series], titles: list[Any]) -> Interpretation:
+    codes, spellings, respelt = unify(parts)
+    column = Column(name, "category", np.where(codes < 0, np.nan, codes), spellings.tolist())
+    if respelt:
+        shown = {titles[table]: repr(shorten(word)) for table, word in respelt.items()}
+        return Interpretation(column, f"is spelt {_by_table(shown)}")
+    digits = matches(pd.Series(spellings), f"{NUMBER}|(?i:true|false)")
+    own = np.split(codes, np.cumsum([len(part) for part in parts])[:-1])
+    shares = {
+        t: digits[x[x >= 0]].mean()
+        for t, x in zip(titles, own, strict=True)
+        if x.max(initial=-1) >= 0
+    }
+    if {0, 1} <= set(shares.values()):
+        return Interpretation(
+            column, _holds({t: "numbers" if x else "text" for t, x in shares.items()})
+        )
+    return Interpretation(column, _change_of_case(parts, titles))
+
+
+def _change_of_case(parts: list[pd.Series], titles: list[Any]) -> str:
+    """Tables share no identifiers, so only the case of all of them shows a new spelling."""
+    cases = {}
+    for title, part in zip(titles, parts, strict=True):
+        text = as_text(part.iloc[:_ROWS_FOR_CASE]).dropna().drop_duplicates()
+        lower, upper = (matches(text, rf"(?s:.*\p{{{case}}}.*)") for case in ("Ll", "Lu"))
+        if np.count_nonzero(lower | upper) > _MOST_CODES and lower.any() != upper.any():
+            cases[title] = "lower case" if lower.any() else "upper case"
+    return f"is written in {_by_table(cases)}" if len(set(cases.values())) > 1 else ""
+
+
+def _numbers(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpretation:
+    filled = {title: one for title, one in zip(titles, cells, strict=True) if one.read}
+    unit = next((one.unit for one in filled.values()), "")
+    factors = np.array([conversion(one.unit, unit) if one.read else 1.0 for one in cells])
+    change = ""
+    if (factors != 1).any():
+        change = _holds({title: _described(one) for title, one in filled.items()})
+    # Other factors would leave traces of each unit's rounding, so those stay as they are written.
+    factors[np.abs(np.log10(factors) - np.log10(factors).round()) > 1e-9] = np.nan
+    scaled = zip(cells, np.nan_to_num(factors, nan=1), strict=True)
+    values = in_one_precision([one.values * factor for one, factor in scaled])
+    words = next((one.unit.split("/") for one in cells if one.kind == "boolean"), None)
+    if np.isin(values[~np.isnan(values)], [0, 1]).all():
+        return Interpretation(Column(name, "category", values, (words or "10")[::-1]), change)
+    unit = "" if words or np.isnan(factors).any() else unit
+    return Interpretation(Column(name, "number", values, unit=unit), change)
+
+
+def _described(cells: ParsedCells) -> str:
+    if cells.kind == "boolean":
+        return cells.unit
+    return f"numbers with the unit {shorten(cells.unit)!r}" if cells.unit else "plain numbers"
+
+
+def _words_belong(cells: Sequence[ParsedCells]) -> bool:
+    """Whether words among numbers are a regular part of a column of codes, and no accident."""
+    unread = sum(one.unread for one in cells)
+    if not unread:
+        return False
+    values = np.concatenate([one.values for one in cells])
+    values = values[~np.isnan(values)]
+    words = pd.concat([one.strays for one in cells if one.unread]).index.nunique()
+    distinct = len(np.unique(values))
+    if unread > len(values) and words > distinct:
+        return True
+    if any(one.kind == "date" for one in cells):
+        return False
+    if distinct + words <= _MOST_CODES:
+        return unread >= 5
+    return bool(words > 10 and unread > 0.1 * len(values) and (values == np.rint(values)).all())
+
+
+def _refuse_strays(where: str, cells: ParsedCells) -> None:
+    if cells.strays is None or cells.strays.empty:
+        return
+    words = cells.strays.index.tolist()
+    remedy = "mend them"
+    if len(words) <= 8 and all(word == shorten(word) for word in words):
+        remedy = f"if that means a missing value pass na_values={words!r}"
+    raise ValueError(
+        f"{where} has {listing(words, 3)} where {_NOUNS[cells.kind]} are expected; {remedy}, "
+        "or else pass the column to categorical= or ignore="
+    )
+
+
+def _holds(by_table: dict[Any, str]) -> str:
+    return f"holds {_by_table(by_table)}"
+
+
+def _by_table(what: dict[Any, str]) -> str:
+    tables: dict[str, list[str]] = {}
+    for title, one in what.items():
+        tables.setdefault(one, []).append(shorten(title))
+    return " but ".join(f"{one} in {', '.join(own[:5])}" for one, own in tables.items())

@@ -1,0 +1,195 @@
+"""Text as numbers, with their grouped digits, units, currencies and clocks."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from specmmd._core.types import Array, Floats
+from specmmd._tables.notation import Notation
+from specmmd._tables.text import NUMBER, extracted, matches, replaced, shorten
+
+CLOCK = "h:mm:ss"
+
+# Not any three capitals, since INV 1001 is an identifier.
+CURRENCY = (
+    r"[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|NZD|SGD|HKD|KRW"
+    r"|ZAR|TRY|RUB|CZK|HUF|RON|ILS|AED|SAR|THB|IDR|MYR|PHP|VND|TWD|ARS|CLP|COP|NGN|KES|EGP|PKR|UAH"
+    r"|RMB|Rs\.?|Rp\.?|kr\.?"
+)
+_DRESSED = (
+    rf"'?(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY}|) ?(?P<later_sign>[-+]?)"
+    r"(?P<digits>[0-9][0-9.,'’ ]*[0-9]|[0-9]|[.,][0-9]+)(?P<power>[eE][-+]?[0-9]+|)"
+    r"(?P<space> ?)(?P<after>(?:[^\s\d[:punct:]]|[$%])[^\s()]{0,11}"
+    r"(?: [^\s\d()]{1,12}){0,3}|)(?P<close>\)?)"
+)
+_WITH_DECIMAL = {
+    ".": r"(?:[0-9]*|[1-9][0-9]{0,2}(?:(?:,[0-9]{2})*,[0-9]{3}|[,'’ ][0-9]{3})+)(?:\.[0-9]+)?",
+    ",": r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[.'’ ][0-9]{3})+)(?:,[0-9]+)?",
+}
+_CLOCK = (
+    r"(?i:(?:(?P<days>\d+) days?,? )?(?P<hours>\d{1,3})(?::(?P<minutes>[0-5]\d))?"
+    r"(?::(?P<seconds>[0-5]\d(?:\.\d+)?))? ?(?:(?P<half>[ap])\.?m\.?)?)"
+)
+_AMOUNT = r"\d+(?:\.\d+)?"
+_DURATION = (
+    rf"(?i:(?:(?P<days>{_AMOUNT}) ?d(?:ays?)?,? ?)?(?:(?P<hours>{_AMOUNT}) ?h(?:(?:ou)?rs?)?,? ?)?"
+    rf"(?:(?P<minutes>{_AMOUNT}) ?m(?:in(?:ute)?s?)?,? ?)?"
+    rf"(?:(?P<seconds>{_AMOUNT}) ?s(?:ec(?:ond)?s?)?)?)"
+)
+# Units that convert to each other, with their sizes.
+_MEASURES: list[dict[str, float]] = [
+    {"μg": 1e-6, "mg": 1e-3, "g": 1, "kg": 1e3, "oz": 28.349523125, "lb": 453.59237},
+    {"nm": 1e-9, "μm": 1e-6, "mm": 1e-3, "cm": 0.01, "m": 1, "km": 1e3, "in": 0.0254, "ft": 0.3048},
+    {"ns": 1e-9, "μs": 1e-6, "ms": 1e-3, "s": 1, "sec": 1, "min": 60, "h": 3600, "day": 86400},
+    {"μl": 1e-6, "ml": 1e-3, "l": 1},
+    {"kb": 1e3, "mb": 1e6, "gb": 1e9, "tb": 1e12, "kib": 2**10, "mib": 2**20, "gib": 2**30},
+]
+
+
+class Numbers(NamedTuple):
+    """NaN where a cell is no number."""
+
+    values: Floats
+    unit: str = ""
+
+
+def read_numbers(text: pd.Series, notation: Notation, where: str) -> Numbers:
+    """``text`` holds distinct cells. ``where`` names their column in an error."""
+    # Some ledgers write the minus last.
+    text = replaced(replaced(text, "^[−–]", "-"), r"^([0-9][0-9.,]*)-$", r"-\1")
+    if notation.thousands and notation.thousands not in ".,":
+        text = text.str.replace(notation.thousands, "", regex=False)
+    if 2 * np.count_nonzero(~np.isnan(seconds := read_clocks(text))) > len(text):
+        return Numbers(seconds, CLOCK)
+    if (durations := _read_durations(text)) is not None:
+        return Numbers(durations, CLOCK)
+    text = replaced(text, r"(\d) ?[(\[]([^\d()\[\]][^()\[\]]*)[)\]]$", r"\1 \2")
+    parts = extracted(text, _DRESSED).fillna("")
+    mark = _decimal_mark(parts[parts["digits"] != ""], notation, where)
+    fits = matches(parts["digits"], _WITH_DECIMAL[mark]) & (parts["digits"] != "").to_numpy(bool)
+    fits &= ((parts["open"] == "") == (parts["close"] == "")).to_numpy(bool)
+    digits = replaced(parts["digits"], f"[^0-9{mark}]", "").str.replace(",", ".", regex=False)
+    values = to_floats((digits + parts["power"]).where(fits))
+    # Accountants put a negative amount in brackets.
+    negative = (parts["sign"] == "-") | (parts["later_sign"] == "-") | (parts["open"] == "(")
+    values = np.where(negative.to_numpy(bool), -values, values)
+    values = np.where(
+        fits, values, to_floats(text.where(matches(text, r"[-+]?\d+\.|[-+]?(?i:inf(inity)?)")))
+    )
+    return _in_one_unit(values, parts)
+
+
+def plain_numbers(text: pd.Series, notation: Notation) -> Floats | None:
+    """The quick way for the usual case: every cell is missing or is a number as programs write."""
+    european = notation.semicolons or notation.decimal == "," or notation.thousands == "."
+    if not matches(text.iloc[:100].dropna(), NUMBER).all():
+        return None
+    if european and matches(text.dropna(), r"[-+]?(?:\d+|[1-9]\d{0,2}\.\d{3})").all():
+        return None
+    try:
+        return to_floats(text)
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_clocks(text: pd.Series) -> Floats:
+    """Times of day and durations, in seconds."""
+    parts = extracted(text, _CLOCK).fillna("")
+    days, hours, minutes, seconds = (
+        to_floats(parts[name].mask(parts[name] == "", "0"))
+        for name in ("days", "hours", "minutes", "seconds")
+    )
+    half = parts["half"].str.lower()
+    halved, afternoon = (half != "").to_numpy(bool), (half == "p").to_numpy(bool)
+    valid = np.where(halved, hours <= 12, (parts["minutes"] != "").to_numpy(bool))
+    hours = np.where(halved, hours % 12 + 12 * afternoon, hours)
+    return np.where(valid, ((24 * days + hours) * 60 + minutes) * 60 + seconds, np.nan)
+
+
+def _read_durations(text: pd.Series) -> Floats | None:
+    """The likes of 1h 20m, in seconds. If no cell has two parts, m may as well be metres."""
+    if 2 * np.count_nonzero(matches(text, _DURATION)) <= len(text):
+        return None
+    parts = extracted(text, _DURATION).fillna("")
+    given = (parts != "").to_numpy(bool).sum(axis=1)
+    if given.max() < 2:
+        return None
+    amounts = [to_floats(part.mask(part == "", "0")) for _, part in parts.items()]
+    return np.where(given > 0, np.dot([86400, 3600, 60, 1], amounts), np.nan)
+
+
+def to_floats(text: pd.Series) -> Floats:
+    return np.array(pa.array(text).cast(pa.float64()))
+
+
+def conversion(unit: str, to: str) -> float:
+    """What to multiply by, or NaN if these are no units of one measure."""
+    unit, to = _key(unit), _key(to)
+    if unit == to:
+        return 1.0
+    return next((one[unit] / one[to] for one in _MEASURES if unit in one and to in one), np.nan)
+
+
+def _key(unit: str) -> str:
+    words = unit.lower().rstrip(".").split()
+    key = " ".join(word.removesuffix("s") if len(word) > 2 else word for word in words)
+    # Case is all that tells mega from milli.
+    return unit if re.fullmatch("M(W|Wh|V|J|Hz|Pa|Ω)", unit) else key
+
+
+def _decimal_mark(parts: pd.DataFrame, notation: Notation, where: str) -> str:
+    digits = parts["digits"]
+    point, comma = (matches(digits, _WITH_DECIMAL[mark]) for mark in ".,")
+    if point.sum() != comma.sum():
+        return "." if point.sum() > comma.sum() else ","
+    # What is left is whole numbers, and the likes of 1,234 or 1.234.
+    unclear = digits[point & comma & matches(digits, ".*[.,].*")]
+    if unclear.empty:
+        return "."
+    example = unclear.iloc[0]
+    said = notation.decimal or {".": ",", ",": "."}.get(notation.thousands or "")
+    if "." in example and (
+        notation.shown_decimal == "." or not (said or notation.semicolons or notation.shown_decimal)
+    ):
+        return "."
+    if mark := said or notation.shown_decimal:
+        return mark
+    if "," in example and parts["before"].isin(["$", "£"]).any():
+        return "."
+    grouping = "," if "," in example else "."
+    raise ValueError(
+        f"{where} has {shorten(example)!r}, which can be read in two ways; pass "
+        f"decimal={grouping!r} if that is a fraction, or thousands={grouping!r} if it is not"
+    )
+
+
+def _in_one_unit(values: Floats, parts: pd.DataFrame) -> Numbers:
+    codes, units = pd.factorize((parts["before"] + parts["after"]).where(~np.isnan(values), ""))
+    counts = np.bincount(codes) * np.asarray(units != "", bool)
+    if not counts.any():
+        return Numbers(values)
+    unit = str(units[counts.argmax()])
+    factors = np.full(len(units), np.nan)
+    for index in np.argsort(-counts)[:30]:
+        factors[index] = conversion(units[index], unit)
+    factors[counts == 0] = 1
+    if counts[~np.isnan(factors)].sum() < 0.9 * counts.sum() or not _is_unit(
+        unit, parts[codes == counts.argmax()], counts
+    ):
+        return Numbers(np.where(counts[codes] == 0, values, np.nan))
+    # The largest of the regular units, since chance may decide which is commonest.
+    largest = np.nanargmax(np.where(counts >= 0.1 * counts.max(), factors, np.nan))
+    factors[counts > 0] /= factors[largest]
+    return Numbers(values * factors[codes], str(units[largest]))
+
+
+def _is_unit(unit: str, parts: pd.DataFrame, counts: Array) -> bool:
+    """Letters straight after a whole number make a code such as 7b, unless they are a unit."""
+    if not unit[0].isalpha() or (parts["before"] != "").any():
+        return True
+    known = any(_key(unit) in measure for measure in _MEASURES)
+    apart = (parts["space"] != "").all() or matches(parts["digits"], ".*[.,].*").any()
+    return bool(known or (apart and counts.sum() > 1))

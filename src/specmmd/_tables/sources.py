@@ -1,0 +1,153 @@
+"""Whatever is given as a table: a frame, an array, a sparse matrix or an AnnData object."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csc_array
+
+from specmmd._core import samples
+from specmmd._tables import limits
+from specmmd._tables.sparse import SparseTable
+from specmmd._tables.text import listing, suggestion, tidy_name
+
+# Sparse tables with no more cells than this take 32 MB unpacked, and are treated as any other.
+_MOST_UNPACKED = 2**22
+
+
+class Source(NamedTuple):
+    """The columns to compare; and an AnnData object's ``obs``, which only labels the rows."""
+
+    table: pd.DataFrame | SparseTable
+    obs: pd.DataFrame | None = None
+
+
+def open_sources(
+    given: Sequence[Any], titles: Sequence[Any], use_rep: str | None, layer: str | None
+) -> list[Source]:
+    """Either all the tables are sparse, or none is."""
+    if use_rep not in (None, "X") and layer is not None:
+        raise ValueError("give use_rep= or layer=, but not both")
+    if (use_rep is not None or layer is not None) and not any(map(samples.is_annotated, given)):
+        raise ValueError("use_rep= and layer= are only for AnnData objects and .h5ad files")
+    sources = [
+        _from_annotated(one, title, use_rep, layer)
+        if samples.is_annotated(one)
+        else _plain(one, title)
+        for one, title in zip(given, titles, strict=True)
+    ]
+    sparse = [one.table for one in sources if isinstance(one.table, SparseTable)]
+    large = sum(len(table) * len(table.columns) for table in sparse) > _MOST_UNPACKED
+    return [
+        one._replace(table=_packed(one.table, title) if large else _unpacked(one.table))
+        for one, title in zip(sources, titles, strict=True)
+    ]
+
+
+def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | None) -> Source:
+    names = data.var_names
+    if use_rep not in (None, "X"):
+        matrix = _member(data.obsm, "use_rep", use_rep, title)
+        if isinstance(matrix, pd.DataFrame):
+            return Source(matrix, data.obs)
+        names = [f"{use_rep}[{number}]" for number in range(np.prod(matrix.shape[1:], dtype=int))]
+    elif layer is not None:
+        matrix = _member(data.layers, "layer", layer, title)
+    elif (matrix := _main_matrix(data)) is None:
+        raise ValueError(f"{title} has no X; name what to compare with use_rep= or layer=")
+    # A backed object's sparse matrix is still on disk.
+    matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
+    index, columns = pd.Index(data.obs_names), _made_unique(names)
+    # An object's raw part has no obs.
+    obs = getattr(data, "obs", None)
+    if samples.is_sparse(matrix):
+        return Source(_sparse(matrix, title, index, columns), obs)
+    limits.require_within(str(title), len(index), len(columns))
+    values = np.asarray(matrix).reshape(len(index), len(columns))
+    return Source(pd.DataFrame(values, index, columns, copy=False), obs)
+
+
+def _main_matrix(data: Any) -> Any:
+    try:
+        return data.X
+    except KeyError:  # A backed file that has none.
+        return None
+
+
+def _member(members: Any, option: str, key: Any, title: Any) -> Any:
+    known = [name for name in members if name is not None]
+    if key not in known:
+        hint = suggestion(str(key), known) if known else "it has none"
+        raise ValueError(f"{title} has no {listing([key])} for {option}=; {hint}")
+    return members[key]
+
+
+def _made_unique(names: Any) -> pd.Index:
+    """Gene symbols do repeat. Later ones get -1, -2 and so on, as scanpy gives them."""
+    taken, unique = set(map(tidy_name, names)), []
+    seen: Counter[str] = Counter()
+    for name in names:
+        key, own = tidy_name(name), name
+        while seen[key] and tidy_name(own) in taken:
+            own = f"{name}-{seen[key]}"
+            seen[key] += 1
+        seen[key] = seen[key] or 1
+        taken.add(tidy_name(own))
+        unique.append(own)
+    return pd.Index(unique)
+
+
+def _plain(table: Any, title: Any) -> Source:
+    if isinstance(table, str | PurePath):
+        reader = "anndata.read_h5ad" if str(table).endswith(".h5ad") else "pandas.read_csv"
+        raise ValueError(f"{title} is a file's name; read it first, as with {reader}")
+    if samples.is_sparse(table):
+        return Source(_sparse(table, title))
+    if len(shape := getattr(table, "shape", ())) == 2:
+        limits.require_within(str(title), *shape)
+    try:
+        table = table.to_pandas() if hasattr(table, "to_pandas") else table
+        if not pd.api.types.is_list_like(table):
+            raise TypeError(f"it is a {type(table).__name__}")
+        return Source(table if isinstance(table, pd.DataFrame) else pd.DataFrame(table))
+    except (TypeError, ValueError, NotImplementedError) as error:
+        raise ValueError(
+            f"{title} must be a data frame, or an array of rows and columns ({error})"
+        ) from None
+
+
+def _sparse(matrix: Any, title: Any, index: Any = None, columns: Any = None) -> SparseTable:
+    rows, width = (*matrix.shape, 1)[:2]
+    limits.require_within(str(title), rows, width, stored=matrix.nnz)
+    return SparseTable(
+        samples.as_compressed(str(title), matrix, "csc"),
+        pd.RangeIndex(rows) if index is None else index,
+        pd.RangeIndex(width) if columns is None else columns,
+    )
+
+
+def _unpacked(table: pd.DataFrame | SparseTable) -> pd.DataFrame:
+    return table.rows(np.arange(len(table))) if isinstance(table, SparseTable) else table
+
+
+def _packed(table: pd.DataFrame | SparseTable, title: Any) -> SparseTable:
+    """In single precision, which saves a third of the memory and makes storage no difference."""
+    if isinstance(table, pd.DataFrame):
+        if words := [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
+            raise ValueError(
+                f"{title} is compared with a sparse matrix, so it must hold numbers alone; "
+                f"drop {listing(words)}"
+            )
+        values = csc_array(samples.as_matrix(str(title), table))
+        table = _sparse(values, title, table.index, table.columns)
+    matrix = table.matrix
+    with np.errstate(over="ignore"):
+        data = matrix.data.astype(np.float32, copy=False)
+    if np.isinf(data).any():
+        raise ValueError(f"{title} has values beyond 10^38; rescale them")
+    places = (one.astype(np.int32, copy=False) for one in (matrix.indices, matrix.indptr))
+    return replace(table, matrix=csc_array((data, *places), matrix.shape))
