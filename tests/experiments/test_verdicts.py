@@ -33,6 +33,16 @@ def test_intervals_cover():
     assert covered.min() >= binomial_range(1000, 0.95)[0]
 
 
+@pytest.mark.parametrize("pick", [min, max])
+@pytest.mark.parametrize("rates", [[0.5] * 8, [0.2, *[0.5] * 6, 0.8]], ids=["tied", "apart"])
+def test_the_interval_for_an_extreme_covers_it(pick, rates):
+    covered = 0
+    for shares in np.random.default_rng(0).binomial(200, rates, (400, 8)) / 200:
+        _, low, high = Estimate.across(pick, [Estimate.binomial(one, 200) for one in shares])()
+        covered += low <= pick(rates) <= high
+    assert covered >= binomial_range(400, 0.95)[0]
+
+
 def test_pairing_narrows_the_interval():
     draws = np.random.default_rng(0).random(500)
     a, b = draws < 0.5, draws < 0.47

@@ -142,7 +142,9 @@ class Estimate:
     ) -> "Estimate":
         """The largest, smallest or median of several quantities.
 
-        Their intervals are widened to hold together, which pays for having chosen among them.
+        Their intervals are widened to hold together, which pays for having chosen among them. The
+        lower end of a minimum needs no widening: it misses only if the interval of the truly least
+        quantity does. The same goes for the upper end of a maximum.
         """
         listed = list(estimates)
 
@@ -150,7 +152,12 @@ class Estimate:
             if not listed:
                 raise NotRunError("the experiment has nothing of what this is about")
             intervals = [estimate(risk / len(listed)) for estimate in listed]
-            return Interval(*map(summary, zip(*intervals, strict=True)))
+            value, low, high = map(summary, zip(*intervals, strict=True))
+            if summary is min:
+                low = min(estimate(risk).low for estimate in listed)
+            if summary is max:
+                high = max(estimate(risk).high for estimate in listed)
+            return Interval(value, low, high)
 
         return cls(at)
 
