@@ -1,11 +1,18 @@
 experiments:
   adaptive-rates:
-    title: The adaptive test's rate on the theorem's own grid
+    title: The level and the rate of the adaptive test
     notebook: adaptive_rates
-    repetitions: 20
+    # 40 searches give a slope to about ±0.014. The levels rest on 320 draws or more, which keeps
+    # the interval of a valid rule below 0.10.
+    repetitions: 40
     measurements:
-      - &adaptive {name: adaptive-boundary, decay: 2, smoothness: [0.5, 1], lowest: 2, highest: 20, steps: 5, least_points: 8, points_per_wave: 4}
-      # The longer grid that the theorem has for bounded eigenfunctions.
-      - {<<: *adaptive, smoothness: 0.5, decay_bound: 2.5, highest: 16, steps: 4}
-      - {<<: *adaptive, model: legendre, decay: 3, smoothness: 0.5, lowest: 4, highest: 32, steps: 4, points_per_wave: 3}
-      - {name: adaptive-level, size: 1000}
+      - &adaptive {name: adaptive-rate, rule: [bonferroni, fuse], points: 256, steps: 3, trials: 20}
+      - {<<: *adaptive, model: legendre, decay: 3, smoothness: 0.5}
+      # A ratio of two slopes is noisy: these give it to about ±0.25.
+      - {name: many-kernels, trials: 200, repetitions: 80}
+      - {name: quantile-level, grid_size: 1, draws: 20}
+      - {name: quantile-level, grid_size: 4, draws: 8}
+      # The controls.
+      - {name: quantile-level, grid_size: [1, 4], resamples: 10, draws: 50}
+      - {name: permutation-rate, statistic: showalter, points: 256, trials: 25, ratio: [0, 1]}
+      - {name: plain-rate, statistic: chi-squared, points: 256}

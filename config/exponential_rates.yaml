@@ -2,9 +2,15 @@ experiments:
   exponential-rates:
     title: Separation rates under exponential decay
     notebook: exponential_rates
-    repetitions: 50
+    # log log ν moves so little that the power of log ν needs long searches: these give it to ±0.06.
+    repetitions: 40
     measurements:
-      - {name: oracle-boundary, statistic: [tikhonov, showalter], spectrum: exponential, decay: 0.5, smoothness: 1, lowest: 4, highest: 24, least_points: 80, points_per_wave: 3}
-      - {name: oracle-boundary, statistic: mmd, spectrum: exponential, decay: 0.5, smoothness: 1, lowest: 4, highest: 14, least_points: 80, points_per_wave: 3}
-      - {name: finite-rank-boundary, statistic: showalter, spectrum: exponential, decay: 0.5, smoothness: 1, lowest: 4, highest: 24, least_points: 16, points_per_wave: 3, kept_frequencies: 2}
-      - {name: permutation-boundary, statistic: showalter, spectrum: exponential, decay: 0.5, smoothness: 1, lowest: 4, highest: 14, least_points: 56, points_per_wave: 3}
+      # The sizes, and on Legendre's model θ, are such that s = ν/10 meets Theorem 4's condition.
+      - &oracle {name: oracle-rate, spectrum: exponential, decay: 0.5, points: 128, least_power: 6, most_power: 13, steps: 5, trials: 80}
+      - {<<: *oracle, model: legendre, smoothness: 2, least_power: 8, most_power: 14}
+      # Hypergeometric draws take fewer than 10⁹ observations.
+      - &permuted {<<: *oracle, name: permutation-rate, least_power: 4, most_power: 9, steps: 6}
+      - {<<: *permuted, model: legendre}
+      - {<<: *permuted, name: plain-rate, statistic: [mmd, chi-squared], trials: 40}
+      - {<<: *oracle, ratio: 0, trials: 20}
+      - {<<: *permuted, ratio: 0, trials: 20}

@@ -2,14 +2,11 @@ experiments:
   extension-rates:
     title: 'Open question: separation rates with few features, and of the pooled test'
     notebook: extension_rates
-    repetitions: 20
+    # 40 short searches give the pooled test's slope to about ±0.05. The features get no verdict.
+    repetitions: 40
     measurements:
-      - {name: feature-boundary, approximation: exact}
-      - {name: feature-boundary, approximation: nystrom, features: [4, 8, 16, 32, 128]}
-      - {name: feature-boundary, approximation: fourier, features: [16, 64, 256, 1024, 4096]}
-      - {name: pooled-boundary, decay: 2, smoothness: 0.5, lowest: 2, highest: 2, least_points: 96, points_per_wave: 3, trials: 25, resamples: 39, repetitions: 10}
-      - {name: pooled-boundary, decay: 2, smoothness: 0.5, lowest: 4, highest: 4, least_points: 96, points_per_wave: 3, trials: 25, resamples: 39, repetitions: 10}
-      - {name: pooled-boundary, decay: 2, smoothness: 0.5, lowest: 8, highest: 8, least_points: 96, points_per_wave: 3, trials: 25, resamples: 39, repetitions: 10}
-      - {name: pooled-boundary, decay: 2, smoothness: 0.5, lowest: 16, highest: 16, least_points: 96, points_per_wave: 3, trials: 25, resamples: 39, repetitions: 10}
-      - {name: oracle-boundary, statistic: showalter, decay: 2, smoothness: 0.5, lowest: 2, highest: 16, steps: 4}
-      - {name: oracle-boundary, statistic: mmd, decay: 2, smoothness: 0.5, lowest: 2, highest: 8, steps: 4}
+      - {name: raw-rate, function: pooled_test, smoothness: 0.5, least_power: 2.7, most_power: 3.9, steps: 2, trials: 6}
+      - {name: raw-rate, function: [spectral_test, mmd_test], smoothness: 0.5, least_power: 2.7, most_power: 3.9, steps: 3, trials: 12}
+      - &features {name: feature-boundary, approximation: exact, smoothness: 1, points: 256, least_power: 4, most_power: 8, repetitions: 20}
+      - {<<: *features, approximation: nystrom, features: [4, 16, 64]}
+      - {<<: *features, approximation: fourier, features: [16, 256, 4096]}

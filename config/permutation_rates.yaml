@@ -2,16 +2,18 @@ experiments:
   permutation-rates:
     title: Separation rates of the test as it is run
     notebook: permutation_rates
+    # From counts, 40 searches give a slope to about ±0.012, and on raw samples to ±0.035.
     repetitions: 40
     measurements:
-      - {name: permutation-boundary, statistic: [tikhonov, showalter], decay: 2, smoothness: 1, lowest: 2, highest: 20, steps: 5}
-      - {name: permutation-boundary, statistic: [tikhonov, showalter], decay: 2, smoothness: 0.5, lowest: 2, highest: 20, steps: 5}
-      - {name: permutation-boundary, statistic: [tikhonov, showalter], decay: 3, smoothness: 0.5, lowest: 2, highest: 20, steps: 5}
-      - {name: oracle-boundary, statistic: [mmd, showalter], decay: 2, smoothness: 1, lowest: 3, highest: 30}
-      - {name: oracle-boundary, statistic: showalter, decay: 2, smoothness: 0.5, lowest: 3, highest: 160}
-      - {name: oracle-boundary, statistic: mmd, decay: 2, smoothness: 0.5, lowest: 3, highest: 40}
-      - {name: oracle-boundary, statistic: [mmd, showalter], decay: 3, smoothness: 0.5, lowest: 3, highest: 50}
-      - {name: defaults-boundary, decay: 2, smoothness: 0.5, lowest: 1, highest: 2, steps: 2, least_points: 96, points_per_wave: 3, trials: 25}
-      - {name: defaults-boundary, decay: 2, smoothness: 0.5, lowest: 3, highest: 3, steps: 2, least_points: 96, points_per_wave: 3, trials: 25}
-      - {name: counted-defaults-boundary, decay: 2, smoothness: 0.5, lowest: 1, highest: 3, steps: 3, least_points: 96, points_per_wave: 3, trials: 25}
+      - &smooth {name: permutation-rate, statistic: showalter, points: 256, trials: 25}
+      - {<<: *smooth, statistic: tikhonov}
+      - {<<: *smooth, model: legendre, decay: 3, smoothness: 0.5}
+      - {<<: *smooth, split_power: [0, 0.5]}
+      - &rough {name: permutation-rate, rough: true, model: legendre, decay: 2.5, smoothness: 0.3, least_power: 3, most_power: 6, steps: 3, trials: 20}
+      - &raw {name: raw-rate, function: [spectral_test, mmd_test], smoothness: 0.5, least_power: 2.7, most_power: 3.9, steps: 3, trials: 12}
+      - {<<: *raw, smoothness: 0.1, rough: true, most_power: 3.6}
+      # The other controls.
+      - {<<: *smooth, ratio: 0}
+      - {<<: *rough, rough: false, ratio: 0}
+      - {name: plain-rate, statistic: chi-squared, points: 256}
       - {name: counted-defaults-boundary, decay: 2, smoothness: 0.5, lowest: 4, highest: 32, steps: 4, least_points: 96, points_per_wave: 3, trials: 25}

@@ -2,17 +2,22 @@ experiments:
   polynomial-rates:
     title: Separation rates under polynomial decay
     notebook: polynomial_rates
+    # One search is off by at most 0.06 in log10 Δ, so 40 give a slope over three decades to ±0.009.
     repetitions: 40
     measurements:
-      - {name: oracle-boundary, statistic: [mmd, tikhonov, showalter], decay: 2, smoothness: 1, lowest: 3, highest: 30}
-      - {name: oracle-boundary, statistic: [tikhonov, showalter], decay: 2, smoothness: 0.5, lowest: 3, highest: 160}
-      - {name: oracle-boundary, statistic: mmd, decay: 2, smoothness: 0.5, lowest: 3, highest: 40}
-      - {name: oracle-boundary, statistic: [mmd, tikhonov, showalter], decay: 2, smoothness: 2, lowest: 3, highest: 10}
-      - {name: oracle-boundary, statistic: [mmd, tikhonov, showalter], decay: 1.5, smoothness: 1, lowest: 3, highest: 50}
-      - {name: oracle-boundary, statistic: [mmd, tikhonov, showalter], decay: 3, smoothness: 0.5, lowest: 3, highest: 50}
-      - {name: oracle-boundary, statistic: [mmd, tikhonov, showalter], decay: 4, smoothness: 0.5, lowest: 3, highest: 30}
-      # A rough class, in which a single wave need not be the hardest alternative.
-      - {name: oracle-boundary, statistic: [mmd, tikhonov, showalter], decay: 2, smoothness: 0.25, lowest: 3, highest: 64, steps: 5}
-      # One fine circle for every frequency, to show that cutting the spectrum short is harmless.
-      - {name: oracle-boundary, statistic: tikhonov, decay: 2, smoothness: 1, lowest: 3, highest: 30, least_points: 512, trials: 30}
-      - {name: hardest, statistic: [mmd, tikhonov, showalter], decay: 2, smoothness: [0.25, 0.5, 1]}
+      - {name: plain-rate, statistic: mmd, smoothness: [0.5, 1, 2], least_power: 5, most_power: 8}
+      - {name: plain-rate, statistic: mmd, decay: 3, smoothness: 0.5, least_power: 5, most_power: 8}
+      - {name: plain-rate, statistic: mmd, model: legendre, decay: 2.5, least_power: 5, most_power: 8}
+      # The sizes and the factors in λ are such that s = ν/10 meets Theorem 4's condition.
+      - &oracle {name: oracle-rate, statistic: [tikhonov, showalter], factor: 10, least_power: 8, most_power: 11}
+      - {<<: *oracle, statistic: showalter, model: legendre, decay: 2.5}
+      - {name: oracle-rate, decay: 3, smoothness: 0.5, factor: 100, least_power: 6, most_power: 9}
+      - &rough {name: oracle-rate, rough: true, model: legendre, decay: 2.5, smoothness: 0.3, least_power: 6, most_power: 9}
+      # For the lower bound.
+      - {name: known-rate, statistic: tikhonov}
+      # The controls.
+      - {name: oracle-rate, ratio: 0, least_power: 8, most_power: 11}
+      - {name: oracle-rate, ratio: 0, model: legendre, decay: 2.5, least_power: 8, most_power: 11}
+      - {<<: *rough, rough: false, ratio: 0}
+      - {name: plain-rate, statistic: chi-squared}
+      - {name: told-rate}

@@ -12,7 +12,7 @@ _HOMES = {
     "measurements.boundaries": ["Boundary"],
     "_analysis.estimates": ["Estimate", "slope"],
     "_analysis.comparisons": ["gain", "power", "reading", "select", "series"],
-    "_analysis.curves": ["Curve"],
+    "_analysis.curves": ["Curve", "Rate"],
     "_analysis.claims": ["Check", "Claim", "Control"],
     "_analysis.published": ["published", "published_checks", "published_power"],
     "_analysis.drawing": ["draw", "draw_dots", "panels", "plot_sample"],

@@ -4,12 +4,13 @@ A model (`Circle`, `Legendre`) is a kernel whose eigenvalues and eigenfunctions 
 `Alternative` is a pair of distributions on it. `required_size` searches for the sample size that a
 test needs against an alternative, and `least_size` bounds what any test needs.
 
-The modules `trials` (the paper's tests on a model), `rates` (the theorems' exponents) and
-`conditions` (what the theorems assume) go with them. `family`, `limit`, `strings` and `thresholds`
-each serve one notebook. The other modules are private.
+The module `blind` finds a test's boundary at one size, which is how the notebooks measure rates.
+`trials` has the paper's tests for `required_size`, `rates` the theorems' exponents, and
+`conditions` what the theorems assume. `family`, `limit`, `strings` and `thresholds` are public too,
+and the other modules are private.
 """
 
-from specmmd.theory import conditions, family, limit, rates, strings, thresholds, trials
+from specmmd.theory import blind, conditions, family, limit, rates, strings, thresholds, trials
 from specmmd.theory.bounds import least_size
 from specmmd.theory.circle import Circle
 from specmmd.theory.legendre import Legendre
@@ -22,6 +23,7 @@ __all__ = [
     "Circle",
     "Legendre",
     "Model",
+    "blind",
     "conditions",
     "family",
     "least_size",

@@ -201,6 +201,12 @@ def least_split_size(model: Model, regularization: float, *, bounded: bool = Fal
     return size
 
 
+def least_regularization(model: Model, split_size: int) -> float:
+    """The least λ that Theorem 4 (4.2) allows in general: the inverse of `least_split_size`."""
+    bound = model.kernel_bound
+    return 140 * bound / split_size * math.log(48 * bound * split_size / ALPHA)
+
+
 def least_resamples(grid_size: int) -> int:
     """The fewest permutations for which the third version proves the level 0.05.
 

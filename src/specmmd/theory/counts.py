@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from specmmd._core.decisions import Statistics
-from specmmd._core.types import Array, Floats
+from specmmd._core.types import Array, Floats, Regularizer
 from specmmd._gram import ustatistic
 from specmmd._gram.spectrum import Components
 
@@ -46,26 +46,42 @@ def mmd(gram: Floats, tallies: Tallies) -> Statistics:
     return Statistics(values[None], np.array([_ROUNDING * diagonal.max()]))
 
 
+class Spectrum(NamedTuple):
+    """A kernel, its estimated covariance's eigenvalues, and their fᵢ on the points."""
+
+    gram: Floats
+    eigenvalues: Floats
+    features: Floats
+
+    @classmethod
+    def of(cls, gram: Floats, z: Array) -> Self:
+        """Equal rows of H K_ZZ H merge into one, weighted by the root of their number."""
+        occupied, size = np.flatnonzero(z), int(z.sum())
+        shares, roots = z[occupied] / size, np.sqrt(z[occupied])
+        cross = gram[:, occupied]
+        centred = cross[occupied] - shares @ cross[occupied]
+        centred -= (centred @ shares)[:, None]
+        values, vectors = np.linalg.eigh(roots[:, None] * centred * roots)
+        kept = values > 4 * size * _EPSILON * gram.diagonal().max()
+        coefficients = roots[:, None] * vectors[:, kept]
+        coefficients -= np.outer(shares, coefficients.sum(axis=0))
+        return cls(gram, values[kept] / (size - 1), cross @ (coefficients / np.sqrt(values[kept])))
+
+    def terms(self, tallies: Tallies) -> Components:
+        """The terms of Theorem 3, which serve every λ."""
+        first, pooled, sizes = tallies
+        squared = self.features**2
+        totals = np.array([pooled @ self.features, pooled @ squared])
+        values = ustatistic.of_features(first @ self.features, first @ squared, totals, sizes)
+        terms = Statistics(values.T, _ROUNDING * totals[1] / sum(sizes))
+        return Components(self.eigenvalues, Statistics.stack([mmd(self.gram, tallies), terms]))
+
+    def regularized(self, regularizer: Regularizer, regularization: float) -> Floats:
+        """The kernel whose MMD² is η̂_λ. Its terms cancel here, so that ν can be huge."""
+        weights = regularizer(np.append(0.0, self.eigenvalues), regularization)
+        return weights[0] * self.gram + self.features * (weights[1:] - weights[0]) @ self.features.T
+
+
 def estimated_covariance(gram: Floats, z: Array, tallies: Tallies) -> Components:
     """The terms of Theorem 3, with the covariance estimated from the counts ``z``."""
-    eigenvalues, features = _eigenfunctions(gram, z)
-    first, pooled, sizes = tallies
-    squared = features**2
-    totals = np.array([pooled @ features, pooled @ squared])
-    values = ustatistic.of_features(first @ features, first @ squared, totals, sizes)
-    terms = Statistics(values.T, _ROUNDING * totals[1] / sum(sizes))
-    return Components(eigenvalues, Statistics.stack([mmd(gram, tallies), terms]))
-
-
-def _eigenfunctions(gram: Floats, z: Array) -> tuple[Floats, Floats]:
-    """Equal rows of H K_ZZ H merge into one, weighted by the root of their number."""
-    occupied, size = np.flatnonzero(z), int(z.sum())
-    shares, roots = z[occupied] / size, np.sqrt(z[occupied])
-    cross = gram[:, occupied]
-    centred = cross[occupied] - shares @ cross[occupied]
-    centred -= (centred @ shares)[:, None]
-    values, vectors = np.linalg.eigh(roots[:, None] * centred * roots)
-    kept = values > 4 * size * _EPSILON * gram.diagonal().max()
-    coefficients = roots[:, None] * vectors[:, kept]
-    coefficients -= np.outer(shares, coefficients.sum(axis=0))
-    return values[kept] / (size - 1), cross @ (coefficients / np.sqrt(values[kept]))
+    return Spectrum.of(gram, z).terms(tallies)

@@ -72,7 +72,7 @@ class Legendre(Model):
     def known_covariance(self, weights: Floats, x: Array, y: Array) -> Floats:
         n, m = (counts.sum(axis=-1).astype(float) for counts in (x, y))
         first, second = x @ self._eigenfunctions, y @ self._eigenfunctions
-        diagonal = self._eigenfunctions**2 @ weights
+        diagonal = self._squares @ weights
         within_x = (first**2 @ weights - x @ diagonal) / (n * (n - 1))
         within_y = (second**2 @ weights - y @ diagonal) / (m * (m - 1))
         return within_x + within_y - 2 * (first * second) @ weights / (n * m)
@@ -80,6 +80,10 @@ class Legendre(Model):
     @cached_property
     def _eigenfunctions(self) -> Floats:
         return self.waves(self.positions, range(1, len(self.eigenvalues) + 1))
+
+    @cached_property
+    def _squares(self) -> Floats:
+        return self._eigenfunctions**2
 
     def _masses(self, densities: Floats) -> Floats:
         return densities * _quadrature(self.points)[1]

@@ -1,4 +1,4 @@
-"""The exponents r in Δ ≍ ν^r that the theorems give. No search or simulation reads them.
+"""The exponents r in Δ ≍ ν^r that the theorems give. No search reads them.
 
 Δ is a test's separation boundary and ν is the total sample size.
 
@@ -53,6 +53,60 @@ def optimal_exponent(decay: float, smoothness: float) -> float:
     -0.8
     """
     return -4 * smoothness * decay / (4 * smoothness * decay + 1)
+
+
+def best_gamma(decay: float, smoothness: float) -> float:
+    """The γ* for which λ = ν^(−γ*) has the optimal rate.
+
+    Parameters
+    ----------
+    decay
+        The paper's β, or infinity for exponential decay.
+    smoothness
+        The paper's θ.
+
+    Returns
+    -------
+    float
+        2β/(4θβ + 1).
+
+    Examples
+    --------
+    >>> from specmmd.theory import rates
+    >>> rates.best_gamma(2, 0.5)
+    0.8
+    """
+    return 2 / (4 * smoothness + 1 / decay)
+
+
+def regularized_exponent(decay: float, smoothness: float, gamma: float) -> float:
+    """The exponent with λ = ν^(−γ). It is derived from Theorem 5's proof, and is not the paper's.
+
+    A wave is found once ρ² e_k/(e_k + λ) exceeds N₂(λ)/ν, where N₂(λ) ≍ λ^(−1/2β). Too large a λ
+    mutes the finest waves of the class, and too small a λ lets in noise.
+
+    Parameters
+    ----------
+    decay
+        The paper's β.
+    smoothness
+        The paper's θ.
+    gamma
+        γ, from 0.
+
+    Returns
+    -------
+    float
+        MMD's exponent at γ = 0, and the optimal one at `best_gamma`.
+
+    Examples
+    --------
+    >>> from specmmd.theory import rates
+    >>> [round(rates.regularized_exponent(2, 0.5, gamma), 3) for gamma in (0, 0.8, 1.6)]
+    [-0.5, -0.8, -0.6]
+    """
+    noise = gamma / (2 * decay)
+    return max(mmd_exponent(smoothness) * (1 + gamma - noise), noise - 1)
 
 
 def guaranteed_exponent(decay: float, smoothness: float, *, bounded: bool) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from specmmd._core.types import Regularizer
 from specmmd._gram import grid
 from specmmd.theory import trials
-from specmmd.theory.model import Alternative, effective_dimension
+from specmmd.theory.model import Alternative, Model, effective_dimension
 from specmmd.theory.search import ALPHA
 
 
@@ -63,5 +63,10 @@ def oracle_test(
         parts = trials.split_and_permute(alternative, [model.gram], total, split_size, 0, rng)
         return float(grid.regularize(parts, regularizer, [regularization]).values[0, 0])
 
-    constant = 12 * math.sqrt(2 / ALPHA) * effective_dimension(model.spectrum, regularization)
-    return ThresholdTest(statistic, lambda size: constant * 4 / size)
+    return ThresholdTest(statistic, lambda size: oracle_threshold(model, regularization, size))
+
+
+def oracle_threshold(model: Model, regularization: float, size: int) -> float:
+    """What Theorem 4 asks the statistic to reach, when ``size`` rows are tested."""
+    dimension = effective_dimension(model.spectrum, regularization)
+    return 12 * math.sqrt(2 / ALPHA) * dimension * 4 / size

@@ -6,11 +6,89 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from scipy.optimize import brentq
 
 from specmmd._core.types import Floats
 from specmmd.experiments._analysis.comparisons import require_rows, series
+from specmmd.experiments._analysis.drawing import draw
 from specmmd.experiments._analysis.estimates import Estimate, NotRunError, slope
 from specmmd.theory import Model, least_size
+
+
+class Rate(NamedTuple):
+    """A separation boundary: the separation Δ that gives power 0.8 at each of some sizes ν.
+
+    Attributes
+    ----------
+    sizes
+        log₁₀ of each ν.
+    separations
+        log₁₀ of the Δ that each search found, with a row for each repetition.
+
+    Examples
+    --------
+    >>> from specmmd.experiments import Rate, Results
+    >>> outcomes = Results("results/reference").outcomes("polynomial-rates")
+    >>> round(Rate.read(outcomes, statistic="mmd", decay=3).exponent().value, 1)
+    -0.5
+    """
+
+    sizes: Floats
+    separations: Floats
+
+    @classmethod
+    def read(cls, outcomes: pd.DataFrame, **conditions: Any) -> Self:
+        """The boundary that one measurement found.
+
+        Parameters
+        ----------
+        outcomes
+            What `Study.run` returns.
+        **conditions
+            As in `select`.
+
+        Returns
+        -------
+        Rate
+
+        Raises
+        ------
+        LookupError
+            If the conditions leave no measurement, or several at one size.
+        """
+        sizes, separations = series(outcomes, "log_separation", **conditions)
+        return cls(np.log10(sizes), separations)
+
+    def exponent(self) -> Estimate:
+        """The r of Δ ≍ ν^r, with a bootstrap over the repetitions."""
+        return Estimate.bootstrap(self.separations, lambda means: slope(self.sizes, means))
+
+    def heights(self) -> list[Estimate]:
+        """The geometric mean of Δ at each size."""
+        return [Estimate.mean(logs).map(lambda log: 10**log) for logs in self.separations.T]
+
+    def over(self, other: Self) -> Self:
+        """The ratios of the separations here to those of another boundary at the same sizes."""
+        if not np.array_equal(self.sizes, other.sizes):
+            raise NotRunError("the two boundaries were not measured at the same sizes")
+        return self._replace(separations=self.separations - other.separations)
+
+    def lower_bound(self, model: Model, smoothness: float) -> Self:
+        """The separations below which no test has power at these sizes; see `least_size`."""
+
+        def spare(separation: float, size: float) -> float:
+            return float(np.log10(least_size(model, smoothness, 10**separation))) - size
+
+        # On G points the bound lies between 1/ν and 3√G/ν.
+        width = np.log10(3 * model.points**0.5)
+        bounds = [brentq(spare, -size, width - size, (size,), 1e-4) for size in self.sizes]
+        return self._replace(separations=np.array([bounds]))
+
+    def draw(self, axes: Axes, label: str, **style: Any) -> None:
+        """Plot Δ against ν with 95% intervals. ``style`` is as for Matplotlib's ``plot``."""
+        draw(axes, 10**self.sizes, self.heights(), label=label, **style)
+        axes.set(xscale="log", yscale="log", xlabel="Size ν", ylabel="Separation Δ")
+        axes.minorticks_off()
 
 
 class Curve(NamedTuple):
@@ -27,12 +105,10 @@ class Curve(NamedTuple):
 
     Examples
     --------
-    >>> from specmmd.experiments import Curve
-    >>> from specmmd.experiments import Results
-    >>> outcomes = Results("results/reference").outcomes("polynomial-rates")
-    >>> model = {"measurement": "oracle-boundary", "decay": 3, "smoothness": 0.5}
-    >>> round(Curve.read(outcomes, statistic="mmd", **model).exponent().value, 2)
-    -0.5
+    >>> from specmmd.experiments import Curve, Results
+    >>> outcomes = Results("results/reference").outcomes("permutation-rates")
+    >>> Curve.read(outcomes, measurement="counted-defaults-boundary").frequencies
+    array([ 4.,  8., 16., 32.])
     """
 
     frequencies: Floats

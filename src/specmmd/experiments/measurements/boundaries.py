@@ -7,17 +7,9 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from specmmd import regularizers
-from specmmd._core.types import Regularizer
 from specmmd.experiments.units import Measurement
-from specmmd.theory import Alternative, Circle, Legendre, Model, required_size, trials
+from specmmd.theory import Alternative, Circle, Legendre, Model, required_size
 from specmmd.theory.search import Rejects
-
-Statistic = Literal["mmd", "tikhonov", "showalter"]
-
-
-def regularizer_of(statistic: Statistic) -> Regularizer | None:
-    return None if statistic == "mmd" else regularizers._resolve(statistic)
 
 
 class Boundary(Measurement):
@@ -40,8 +32,8 @@ class Boundary(Measurement):
         The steps of each search.
     least_points, points_per_wave
         The model has ``points_per_wave`` times the frequency in points, and ``least_points`` at
-        least. Since it grows with the frequency, cutting the kernel's spectrum short affects
-        every wave alike and cannot tilt the slope.
+        least. A domain that grows with the frequency regularizes by itself, so to measure a rate,
+        make ``least_points`` large enough for the highest wave, and do not use its ``level``.
 
     Examples
     --------
@@ -122,23 +114,3 @@ class Boundary(Measurement):
             values[self.quantity("log_size", at=frequency)] = math.log10(size)
             values[self.quantity("log_separation", at=frequency)] = math.log10(wave.separation)
         return values
-
-
-class OracleBoundary(Boundary):
-    """The true covariance, and a threshold from simulated nulls."""
-
-    name = "oracle-boundary"
-    statistic: Statistic
-
-    def rejects(self, alternative: Alternative, level: float) -> Rejects:
-        return trials.oracle(alternative, regularizer_of(self.statistic), level)
-
-
-class PermutationBoundary(Boundary):
-    """The library's statistic: estimated covariance, s = ν/10, and permutations."""
-
-    name = "permutation-boundary"
-    statistic: Literal["tikhonov", "showalter"]
-
-    def rejects(self, alternative: Alternative, level: float) -> Rejects:
-        return trials.permutation(alternative, regularizers._resolve(self.statistic), level)

@@ -1,4 +1,4 @@
-"""Separation rates on the circle, for the pooled test and for a fixed number of features."""
+"""Separation rates on the circle, for a fixed number of features."""
 
 import math
 from typing import ClassVar, Literal
@@ -7,39 +7,23 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field, PositiveFloat, PositiveInt
 
-import specmmd
 from specmmd._core.types import Array, Floats
-from specmmd.experiments.measurements.boundaries import Boundary
-from specmmd.experiments.units import ALPHA, Measurement
+from specmmd.experiments.units import Measurement
 from specmmd.regularizers import showalter
-from specmmd.theory import Alternative, Circle
-from specmmd.theory.search import POWER, Rejects
-
-
-class PooledBoundary(Boundary):
-    """`pooled_test` itself, on the points as numbers in [0, 1). It knows neither β nor θ."""
-
-    name = "pooled-boundary"
-    version = 2
-
-    resamples: int = Field(99, ge=19)
-
-    def rejects(self, alternative: Alternative, level: float) -> Rejects:
-        def test(size: int, rng: Generator) -> bool:
-            x, y = alternative.sample(size, rng)
-            return specmmd.pooled_test(x, y, n_resamples=self.resamples, rng=rng).pvalue <= ALPHA
-
-        return test
+from specmmd.theory import Alternative, Circle, rates
+from specmmd.theory.search import POWER
 
 
 class FeatureBoundary(Measurement):
     """At each size ν, the separation on the class's edge at which few features give power 0.8.
 
-    The roles are swapped here, since no size at all finds a wave that the features miss: ν is
-    fixed, and a staircase moves the wave's frequency. The covariance is the true one.
+    A wave that one draw of features misses, another finds. So every step draws its own, while a
+    staircase moves the wave's frequency. The covariance is the true one, and
+    λ = ν^(−γ*).
     """
 
     name = "feature-boundary"
+    version = 2
     labels: ClassVar = {"log_separation": "log10 separation at size {at}"}
 
     approximation: Literal["exact", "nystrom", "fourier"]
@@ -57,11 +41,12 @@ class FeatureBoundary(Measurement):
         found = {}
         for size in (10**power for power in range(self.least_power, self.most_power + 1)):
             log_frequency, visited = 0.0, []
+            regularization = size ** -rates.best_gamma(self.decay, self.smoothness)
             for step in range(self.trials):
                 frequency = round(math.exp(log_frequency))
                 wave = Alternative.on_edge(circle, frequency, self.smoothness)
                 features = self.approximate(circle, kernel_features, rng)
-                rejected = _rejects(features, wave, circle.eigenvalue(frequency), size, rng)
+                rejected = _rejects(features, wave, regularization, size, rng)
                 visited.append(math.log10(wave.separation))
                 # Up by a fifth of a step after a rejection and down by four fifths otherwise.
                 # After some long steps they shrink, and this settles where the power is 0.8.
