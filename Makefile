@@ -45,8 +45,10 @@ notebooks: $(call extras,workflow)
 	$(RUN) specmmd.experiments notebooks notebooks $(ONLY) $(if $(CHECK),--check)
 
 book: $(call extras,workflow book)
-	$(RUN) sphinx --quiet --fail-on-warning --keep-going --fresh-env --conf-dir docs/book \
-		--doctree-dir results/.doctrees . results/book
+	$(RUN) docs.book.pages results/.book/source
+	$(RUN) sphinx --quiet --fail-on-warning --keep-going --conf-dir docs/book \
+		--doctree-dir results/.book/doctrees $(or $(FLAGS),--fresh-env) results/.book/source results/book
+	@$(RUN) specmmd.experiments report results/reference results/report.html
 	@echo "The book is results/book/index.html"
 
 reference: $(call extras,workflow)
@@ -56,7 +58,7 @@ benchmark: $(call extras,workflow benchmark)
 	for name in $(or $(ONLY),speed scale tables screens peers); do $(RUN) benchmarks.$$name || exit; done
 
 lab: $(call extras,workflow lab)
-	$(RUN) jupyterlab $(FLAGS) notebooks
+	$(RUN) jupyterlab --LabApp.default_url=/lab/tree/notebooks/index.ipynb $(FLAGS)
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: set PYTHON")'

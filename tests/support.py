@@ -1,7 +1,10 @@
 """What several test files need."""
 
 import re
+from functools import cache
+from html import unescape
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from scipy import stats
 
@@ -27,3 +30,28 @@ def binomial_range(trials, probability, risk=1e-4):
 def code_blocks(page, language):
     text = (ROOT / page).read_text(encoding="utf-8")
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+def dead_links(pages):
+    """What these HTML pages link to or load that is missing, raw, or on the network."""
+
+    @cache
+    def anchors(path):
+        return {"", *map(unescape, re.findall(r' id="([^"]+)', path.read_text("utf-8")))}
+
+    def is_alive(page, tag, target):
+        parts = urlsplit(unescape(target))
+        if parts.scheme:
+            return tag == "a" or parts.scheme == "data"
+        path = (page.parent / unquote(parts.path)).resolve() if parts.path else page
+        if not path.is_file() or path.suffix in (".ipynb", ".md"):
+            return False
+        return path.suffix != ".html" or unquote(parts.fragment) in anchors(path)
+
+    links = re.compile(r'<(\w+)[^>]*? (?:href|src)="([^"]{1,500})')
+    return [
+        f"{page.name}: {target}"
+        for page in pages
+        for tag, target in links.findall(page.read_text("utf-8"))
+        if not is_alive(page, tag, target)
+    ]

@@ -1,61 +1,149 @@
-"""The book that `make book` built, in a real browser with no network."""
+"""The site that `make book` built, in a real browser with no network."""
 
-import re
+import os
 import shutil
-from urllib.parse import unquote, urlsplit
+from collections import defaultdict
+from urllib.parse import urldefrag
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
-from support import ROOT
+from support import ROOT, dead_links
 
-BOOK = ROOT / "results" / "book"
-pytestmark = pytest.mark.skipif(not (BOOK / "index.html").exists(), reason="run make book first")
+BOOK, REFERENCE = ROOT / "results" / "book", ROOT / "results" / "reference"
+NARROW = {"width": 400, "height": 800}
+
+
+def require(present, remedy):
+    if not present:
+        (pytest.fail if os.environ.get("SPECMMD_REQUIRE_BOOK") else pytest.skip)(remedy)
+
+
+def address(name):
+    return (BOOK / f"{name}.html").as_uri()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def built():
+    require((BOOK / "index.html").exists(), "run make book first")
+
+
+@pytest.fixture(scope="module")
+def claims():
+    return pd.read_csv(REFERENCE / "claims.csv", keep_default_na=False, index_col="id")
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("neither chromium nor google-chrome is installed")
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    require(program, "install chromium or google-chrome")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
 def page(browser):
-    page, failures = browser.new_page(offline=True, viewport={"width": 400, "height": 800}), []
+    page, failures = browser.new_page(offline=True, viewport=NARROW), []
     page.on("requestfailed", lambda request: failures.append(request.url))
+    page.on("pageerror", lambda error: failures.append(error.message))
     yield page
     page.close()
     assert not failures
 
 
-def test_every_link_and_resource_is_in_the_book():
-    pages = [BOOK / "index.html", *BOOK.glob("[nd]*/**/*.html")]
+def shown_claims(page):
+    """By id, the visible text of each claim's verdict, and of the whole block that it leads."""
+    return page.eval_on_selector_all(
+        ".verdict > [id^=claim-]",
+        """all => Object.fromEntries(all.filter(one => one.checkVisibility()).map(
+            one => [one.id.slice("claim-".length), [one.innerText, one.parentNode.innerText]]))""",
+    )
+
+
+def test_no_link_or_anchor_is_dead():
+    pages = [BOOK / "index.html", BOOK / "report.html", *BOOK.glob("[nd]*/*.html")]
     assert len(pages) > len(list(ROOT.glob("notebooks/*.ipynb")))
-    for path in pages:
-        for tag, target in re.findall(
-            r'<(\w+)[^>]*? (?:href|src)="([^"]+)', path.read_text("utf-8")
-        ):
-            parts = urlsplit(target)
-            if parts.scheme:
-                assert tag == "a" or parts.scheme == "data", f"{path.name} loads {target}"
-            else:
-                assert (path.parent / unquote(parts.path)).exists(), f"{path.name}: {target}"
+    assert not dead_links(pages)
 
 
-@pytest.mark.parametrize("name", ["figure_1a", "as_published", "polynomial_rates", "statistic"])
-def test_formulas_and_figures_show_in_a_narrow_window(page, name):
-    page.goto((BOOK / "notebooks" / f"{name}.html").as_uri())
+def test_the_index_leads_to_every_claim_as_the_report_words_it(browser, claims):
+    # Scripts add nothing to a verdict, and the pages load several times faster without them.
+    page = browser.new_page(offline=True, viewport=NARROW, java_script_enabled=False)
+    page.goto(address("report"))
+    in_report = shown_claims(page)
+    page.goto(address("notebooks/index"))
+    linked = defaultdict(set)
+    for link in page.eval_on_selector_all("td a[href*='#claim-']", "all => all.map(a => a.href)"):
+        linked[urldefrag(link).url].add(urldefrag(link).fragment.removeprefix("claim-"))
+    assert set().union(*linked.values()) == set(in_report) == set(claims.index)
+
+    checks = pd.concat(map(pd.read_csv, REFERENCE.glob("checks/*.csv")))
+    for link, identifiers in linked.items():
+        page.goto(link)
+        assert page.evaluate("document.documentElement.scrollWidth") <= NARROW["width"], link
+        shown = shown_claims(page)
+        for identifier in identifiers:
+            claim, (sentence, block) = claims.loc[identifier], shown[identifier]
+            assert sentence.startswith(f"Verdict: {claim['verdict']}"), identifier
+            assert claim["claim"] in sentence
+            assert not claim["fair"] or f"fair comparison, {claim['fair']}" in sentence
+            assert block.split() == in_report[identifier][1].split()
+            for estimate in checks["estimate"][checks["id"] == identifier]:
+                assert f"{estimate:.3f}".replace("-", "−") in block, identifier
+
+
+def test_the_first_page_links_the_papers_claims_and_the_report(page, claims):
+    page.goto(address("index"))
+    assert "have not read the journal" in page.inner_text("article")
+    links = page.eval_on_selector_all("article a", "all => all.map(a => a.hash)")
+    for identifier in claims.index[claims["kind"].isin(["paper", "theory"])]:
+        assert {f"#claim-{identifier}", f"#checks-{identifier}"} <= set(links)
+    page.click("article a[href='report.html']")
+    page.click("text=The book")
+    assert page.url == address("index")
+
+
+def test_the_menu_opens(page):
+    page.goto(address("index"))
+    page.click(".primary-toggle:visible")
+    page.click("dialog a:text-is('The method')", timeout=10_000)
+    page.wait_for_url(address("docs/method"))
+
+
+@pytest.mark.parametrize("name", ["docs/method", "docs/theory", "notebooks/statistic"])
+def test_formulas_are_typeset(page, name):
+    page.goto(address(name))
     page.evaluate("MathJax.startup.promise")
     assert page.locator("mjx-container").count() == page.locator("article .math").count() > 0
     assert page.locator("mjx-merror").count() == 0
     assert "$" not in page.inner_text("article")
-    assert min(page.eval_on_selector_all("article img", "all => all.map(one => one.naturalWidth)"))
-    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert page.evaluate("document.documentElement.scrollWidth") <= NARROW["width"]
+
+
+@pytest.mark.parametrize("name", ["index", "report", "notebooks/as_published"])
+def test_figures_keep_a_size_that_can_be_read(page, name):
+    page.goto(address(name))
+    widths = page.eval_on_selector_all(
+        "img", "all => all.map(one => [one.width, one.naturalWidth])"
+    )
+    assert widths
+    assert all(shown >= min(natural, 800) > 0 for shown, natural in widths)
+    assert page.evaluate("document.documentElement.scrollWidth") <= NARROW["width"]
+
+
+def test_a_copied_example_runs(page):
+    page.goto(address("docs/api"))
+    page.evaluate(
+        "addEventListener('copy', () => { window.copied = document.activeElement.value })"
+    )
+    page.locator("dl:has(> [id='specmmd.RadialKernel']) button.copybtn").first.click()
+    copied = page.evaluate("copied")
+    assert "def profile" in copied
+    exec(copied, {"__name__": "__main__"})
 
 
 def test_search_finds_the_api_and_the_notebooks(page):
-    page.goto(f"{(BOOK / 'search.html').as_uri()}?q=spectral_test")
+    page.goto(f"{address('search')}?q=spectral_test")
     page.wait_for_selector("ul.search a[href*='api.html']")
     page.wait_for_selector("ul.search a[href*='notebooks/']")

@@ -1,40 +1,92 @@
-"""The examples in the manual run as they stand."""
+"""The manual's examples run as they stand, and its links and the notebooks' lead somewhere."""
 
 import json
 import re
+import subprocess
+import sys
 
+import pandas as pd
 import pytest
+
+from specmmd.experiments import Results
 
 from support import ROOT, code_blocks
 
+PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+LINK = re.compile(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)")
 
-def test_library_page(capsys):
-    exec("\n".join(code_blocks("docs/library.md", "python")), {})
-    assert capsys.readouterr().out.count("p-value") == 5
+
+def cells(notebook, kind):
+    every = json.loads((ROOT / "notebooks" / notebook).read_bytes())["cells"]
+    return [cell for cell in every if cell["cell_type"] == kind]
+
+
+def source(notebook, kind):
+    return "\n".join("".join(cell["source"]) for cell in cells(notebook, kind))
+
+
+@pytest.fixture(scope="module")
+def claim_links():
+    """Each claim's notebook and anchor."""
+    reference = ROOT / "results" / "reference"
+    experiments = Results(reference).settings.experiments
+    return {
+        (f"{experiments[claim.experiment].notebook}.ipynb", f"claim-{claim.id}")
+        for claim in pd.read_csv(reference / "claims.csv").itertuples()
+    }
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/compare.md", "docs/library.md"])
+def test_examples_print_what_they_show(page, capsys):
+    exec("\n".join(code_blocks(page, "python")), {})
+    assert capsys.readouterr().out == "".join(code_blocks(page, "text")) != ""
 
 
 @pytest.mark.parametrize("page", ["pooled", "screen", "theory"])
-def test_other_pages(page, capsys):
+def test_other_examples_run(page, capsys):
     exec("\n".join(code_blocks(f"docs/{page}.md", "python")), {})
     assert re.search(r"\d", capsys.readouterr().out)
 
 
-def test_readme_examples_print_what_they_show(capsys):
-    for code, shown in zip(
-        *(code_blocks("README.md", kind) for kind in ("python", "text")), strict=True
-    ):
-        exec(code, {})
-        assert capsys.readouterr().out == shown
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page, claim_links):
+    for target, anchor in LINK.findall(page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor.startswith("claim-"):
+            assert (path.name, anchor) in claim_links
+        elif anchor and path.suffix == ".md":
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings]
 
 
-def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+def test_notebooks_link_only_to_their_siblings():
+    """Jupyter serves nothing above the folder that it was started in."""
+    siblings = {"", *(path.name for path in NOTEBOOKS)}
+    assert not [
+        (path.name, target)
+        for path in NOTEBOOKS
+        for target, _ in LINK.findall(source(path.name, "markdown"))
+        if target not in siblings
+    ]
+
+
+def test_the_index_links_every_notebook_and_every_verdict(claim_links):
+    outputs = [output for cell in cells("index.ipynb", "code") for output in cell["outputs"]]
+    written = "".join("".join(output["data"]["text/markdown"]) for output in outputs)
+    links = set(LINK.findall(source("index.ipynb", "markdown") + written))
+    assert {link for link in links if link[1]} == claim_links
+    assert {target for target, _ in links} | {"index.ipynb"} == {path.name for path in NOTEBOOKS}
 
 
 def test_tutorial():
-    cells = json.loads((ROOT / "notebooks" / "tutorial.ipynb").read_bytes())["cells"]
     names = {}
-    exec("\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code"), names)
+    exec(source("tutorial.ipynb", "code"), names)
     assert names["wrong"].pvalue <= 0.05 < names["right"].pvalue
+
+
+def test_extending_runs_with_another_name_for_its_setting(tmp_path):
+    code = source("extending.ipynb", "code").replace("gap", "distance")
+    (tmp_path / "extending.py").write_text(code.replace("repetitions = 40", "repetitions = 1"))
+    subprocess.run([sys.executable, "extending.py"], cwd=tmp_path, check=True)

@@ -1,31 +1,36 @@
-"""Sphinx's settings for `make book`. The source is the repository, as a git host shows it."""
+"""Sphinx's settings for `make book`. The source is the folder that pages.py has written."""
 
-import shutil
 from pathlib import Path
+
+from specmmd.experiments._report import write_report
 
 ROOT = Path(__file__).parents[2]
 
 project = html_title = "specmmd"
 author = "the specmmd contributors"
 html_show_copyright = False
-root_doc = "README"
-include_patterns = ["README.md", "docs/*.md", "docs/book/api.rst", "notebooks/*.ipynb"]
-exclude_patterns = [".venv", "results", "**/.ipynb_checkpoints"]
 
-# The last of these ships MathJax and its fonts, so that formulas need no network.
-extensions = ["myst_nb", "sphinx.ext.autodoc", "numpydoc", "sphinx-mathjax-offline"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "numpydoc", "sphinx_copybutton"]
+# This ships MathJax and its fonts, so that formulas need no network.
+extensions += ["sphinx-mathjax-offline"]
 nb_execution_mode = "off"
-myst_enable_extensions = ["dollarmath"]
+myst_enable_extensions = ["attrs_inline", "dollarmath"]
 myst_heading_anchors = 3
+# A claim reads to the character as it does in claims.csv.
+smartquotes = False
 default_role = "py:obj"
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 autodoc_preserve_defaults = True
 numpydoc_show_class_members = False
+copybutton_selector = "div:not(.output) > div.highlight > pre"
+copybutton_prompt_text = r">>> |\.\.\. ?"
+copybutton_prompt_is_regexp = True
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {"use_download_button": False, "use_fullscreen_button": False}
 html_context = {"default_mode": "light"}
+templates_path = ["templates"]
 html_static_path = ["static"]
 html_css_files = ["book.css"]
 html_copy_source = False
@@ -33,28 +38,20 @@ html_copy_source = False
 html_show_search_summary = False
 
 
-def linked_pages(page: str, pattern: str) -> list[str]:
-    """The pages that match, in the order in which another page links to them."""
-    text = (ROOT / page).read_text(encoding="utf-8")
-    paths = sorted(ROOT.glob(pattern), key=lambda path: text.rfind(f"{path.name})"))
-    return [path.relative_to(ROOT).with_suffix("").as_posix() for path in paths]
-
-
-def add_contents(app, name, source):
-    if name == root_doc:
-        for caption, pages in [
-            ("Notebooks", linked_pages("notebooks/index.ipynb", "notebooks/*.ipynb")),
-            ("Manual", [*linked_pages("README.md", "docs/*.md"), "docs/book/api"]),
-        ]:
-            lines = ["", "```{toctree}", ":hidden:", f":caption: {caption}", *pages, "```", ""]
-            source[0] += "\n".join(lines)
-
-
-def add_front_page(app, error):
+def add_report(app, error):
     if error is None:
-        shutil.copyfile(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+        page = Path(app.outdir, "report.html")
+        write_report(ROOT / "results" / "reference", page, ROOT / "notebooks")
+
+
+def remove_old_pages(app):
+    """Sphinx leaves the page of a notebook that has been deleted."""
+    for name in ("notebooks", "docs"):
+        for page in (app.outdir / name).glob("*.html"):
+            if not list((app.srcdir / name).glob(f"{page.stem}.*")):
+                page.unlink()
 
 
 def setup(app):
-    app.connect("source-read", add_contents)
-    app.connect("build-finished", add_front_page)
+    app.connect("builder-inited", remove_old_pages)
+    app.connect("build-finished", add_report)

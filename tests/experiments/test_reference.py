@@ -1,10 +1,6 @@
-"""The committed results, and what is built from them."""
-
-import re
-from urllib.parse import unquote
+"""The committed results."""
 
 from specmmd.experiments import Results, claims_table
-from specmmd.experiments._report import write_report
 from specmmd.experiments._runner.results import read_checks
 from specmmd.experiments._runner.settings import load_settings
 
@@ -28,13 +24,3 @@ def test_every_claim_has_a_place_and_every_check_a_claim():
     assert claims["place"].all()
     assert set(checks["id"]) == set(claims["id"])
     assert checks["estimate"].notna().all()
-
-
-def test_report_is_self_contained_and_starts_with_the_figure(tmp_path):
-    write_report(REFERENCE, tmp_path / "report.html", ROOT / "notebooks")
-    page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert page.index("<img") < page.index("In a fair comparison") < page.index('id="claims"')
-    sources = re.findall(r'src="(.{5})', page)
-    assert sources == ["data:"] * (1 + len(Results(REFERENCE).names))
-    for link in re.findall(r'<a href="([^"]+)', page):
-        assert f'id="{link[1:]}"' in page if link[0] == "#" else (tmp_path / unquote(link)).exists()

@@ -11,7 +11,7 @@ import pytest
 
 from specmmd.experiments import Results
 
-from support import ROOT, code_blocks
+from support import ROOT, code_blocks, dead_links
 
 
 def snakemake(folder, *arguments):
@@ -50,6 +50,8 @@ def test_new_units_reach_tables_and_figures(study):
     assert page.count("data:image/png") == 2
     assert "no verdicts" in page
     assert "<b>" not in page
+    assert "report_notebooks/bimodal.html" in page
+    assert not dead_links([results / "report.html", *results.glob("report_notebooks/*")])
 
 
 def test_changing_a_plot_reruns_no_simulation(study):

@@ -55,7 +55,7 @@ def insert_verdicts(notebook: Any, checks: pd.DataFrame, experiment: str) -> Non
 
 
 def render(notebook: Any, pages: Mapping[str, str]) -> str:
-    """The cells as HTML that needs no script. ``pages`` says where links to notebooks lead."""
+    """The cells as HTML that loads nothing. ``pages`` says where links to notebooks lead."""
 
     def formula(latex: str, options: dict[str, Any]) -> str:
         return convert(latex, display="block" if options["display_mode"] else "inline")
@@ -70,7 +70,7 @@ def render(notebook: Any, pages: Mapping[str, str]) -> str:
     for cell in notebook["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
-            html = markdown.render(source)
+            html = re.sub(r'<img src="(?!data:)[^>]*>', "", markdown.render(source))
             parts.append(re.sub(r'(?s)<a href="(?!https?:)([^"]*)">(.*?)</a>', relink, html))
         else:
             parts.append(f'<pre class="code">{escape(source)}</pre>')
