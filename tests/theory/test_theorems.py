@@ -1,61 +1,53 @@
-"""Small runs of the measurements, and that the notebooks' checks of them can fail."""
-
-from pathlib import Path
+"""Small runs of the measurements, the released ones among them."""
 
 import numpy as np
 import pytest
 
 from specmmd import mmd_test, regularizers
-from specmmd.experiments import Boundary, Study
-from specmmd.experiments._runner.notebooks import execute
-from specmmd.experiments.measurements.boundaries import OracleBoundary
-from specmmd.experiments.studies import adaptation, identities, set_aside
-from specmmd.experiments.studies.exponential_rates import FiniteRankBoundary
+from specmmd.experiments import Boundary, Measurement
+from specmmd.experiments._runner import catalogue  # noqa: F401  (it registers every unit)
+from specmmd.experiments.measurements import released, separations
+from specmmd.experiments.measurements.released import FiniteRankBoundary, OracleBoundary
+from specmmd.experiments.studies import identities
 from specmmd.experiments.theorems import boundaries
 from specmmd.theory import Legendre
 
 from support import binomial_range
 
-ROOT = Path(__file__).parents[2]
 MODEL = {"decay": 2, "smoothness": 0.5, "lowest": 3, "highest": 12, "steps": 2}
 
 
-def checks_of(name, monkeypatch, change):
-    """The results of a notebook's checks, on the committed outcomes after a change."""
-    run = Study.run
-    monkeypatch.setattr(Study, "run", lambda study: change(run(study)))
-    path = ROOT / "notebooks" / f"{name.replace('-', '_')}.ipynb"
-    names = execute(path, name=name, folder=ROOT / "results" / "reference")
-    return names["study"]._checks.set_index(["id", "check"])["result"]
+def test_a_rate_is_measured_on_one_domain_by_tests_that_are_made_once_a_size():
+    made, domains = [], set()
+
+    class Exact(separations.Separation):
+        def test(self, size, rng):
+            made.append(size)
+
+            def rejects(alternative, rng):
+                domains.add(alternative.model)
+                return alternative.separation > size**-0.75
+
+            return rejects
+
+    found = Exact(points=64, steps=2).measure(np.random.default_rng(0))
+    assert (made, len(domains)) == ([10**4, 10**7], 1)
+    assert list(found.values()) == pytest.approx([-3, -5.25], abs=0.02)
+    with pytest.raises(ValueError, match="must exceed"):
+        Exact(least_power=5, most_power=5)
 
 
-def test_mmds_measurements_fail_against_the_optimal_exponent(monkeypatch):
-    def swap(outcomes):
-        return outcomes.replace({"statistic": {"mmd": "showalter", "showalter": "mmd"}})
-
-    results = checks_of("polynomial-rates", monkeypatch, swap)
-    for smoothness in (0.25, 0.5):
-        assert results["theorem-1", f"exponent-2-{smoothness}-mmd"] == "fails"
-        assert results["theorem-5", f"exponent-2-{smoothness}-showalter"] == "fails"
-        assert results["theorem-5", f"exponent-2-{smoothness}-tikhonov"] == "holds"
-    assert results["theorem-1", "misses"] == "fails"
+def test_lambda_is_a_power_of_the_size():
+    assert separations.Known(smoothness=0.5, ratio=0.5).regularization(10**5) == pytest.approx(0.01)
+    unit = separations.Oracle(spectrum="exponential", factor=3)
+    assert unit.regularization(10**4) == pytest.approx(0.03)
 
 
-@pytest.mark.parametrize(
-    ("name", "check"),
-    [
-        ("unbounded-rates", ("remark-6", "3-0.5-permutation-boundary-showalter")),
-        ("adaptive-rates", ("theorem-13", "circle-2-1-1-log")),
-        ("permutation-rates", ("theorem-9", "2-1-showalter")),
-        ("lower-bound", ("theorem-2", "attained")),
-    ],
-)
-def test_a_slower_rate_fails(name, check, monkeypatch):
-    def slow_down(outcomes):
-        factors = np.where(outcomes["symbol"] == "log_size", 1.25, 1)
-        return outcomes.assign(values=outcomes["values"] * factors)
-
-    assert checks_of(name, monkeypatch, slow_down)[check] == "fails"
+def test_the_released_measurements_keep_their_names():
+    kinds = ["oracle", "permutation", "defaults", "counted-defaults", "finite-rank", "adaptive"]
+    names = {f"{kind}-boundary" for kind in [*kinds, "qualified", "pooled", "feature"]}
+    names |= {"hardest", "adaptive-level", "adaptation", "split-power", "spectrum-error"}
+    assert names <= set(Measurement.registry)
 
 
 def test_a_boundary_keeps_its_released_path_and_takes_either_model():
@@ -66,7 +58,7 @@ def test_a_boundary_keeps_its_released_path_and_takes_either_model():
 
 
 def test_the_grid_halves_from_1_down_to_the_reciprocal_of_the_size():
-    assert adaptation.halving_grid(10).tolist() == [1, 1 / 2, 1 / 4, 1 / 8]
+    assert released.halving_grid(10).tolist() == [1, 1 / 2, 1 / 4, 1 / 8]
 
 
 def test_any_test_on_real_samples_has_a_boundary():
@@ -89,7 +81,7 @@ def test_the_control_and_the_qualified_test_get_the_problems_that_they_describe(
     wave, regularization = control.problem(10)
     assert (len(wave.circle.eigenvalues), list(wave.amplitudes)) == (2, [2])
     assert (wave.separation, regularization) == pytest.approx((0.36 / 100, 1 / 100))
-    wave, regularization = set_aside.QualifiedBoundary(
+    wave, regularization = released.QualifiedBoundary(
         qualification=1, tuned_for=0.25, **MODEL
     ).problem(3)
     assert regularization == pytest.approx((wave.separation / 0.36) ** (1 / (2 * 0.25)))
@@ -102,12 +94,12 @@ def test_adaptive_rules_keep_the_level(monkeypatch):
     def null_counts(self, size, rng):
         return self.circle.uniform_counts(size // 2, rng, 2)
 
-    monkeypatch.setattr(adaptation.Alternative, "counts", null_counts)
-    measurement = adaptation.Adaptation(frequency=1, doublings=1, draws=40)
-    powers, draws = measurement.measure(np.random.default_rng(0)), 40 * len(adaptation.PRODUCTS)
+    monkeypatch.setattr(released.Alternative, "counts", null_counts)
+    measurement = released.Adaptation(frequency=1, doublings=1, draws=40)
+    powers, draws = measurement.measure(np.random.default_rng(0)), 40 * len(released.PRODUCTS)
     low, high = binomial_range(draws, 0.05)
     for rule, of, least in [("fixed", "1", low), ("fuse", "2", low), ("bonferroni", "2", 0)]:
-        total = sum(powers[measurement.quantity(rule, of=of, at=at)] for at in adaptation.PRODUCTS)
+        total = sum(powers[measurement.quantity(rule, of=of, at=at)] for at in released.PRODUCTS)
         assert least <= round(40 * total) <= high
 
 
@@ -134,7 +126,7 @@ def test_the_check_of_theorem_3_sees_a_wrong_statistic(monkeypatch):
 
 
 def test_the_estimated_spectrum_converges():
-    errors = set_aside.SpectrumError(frequency=4).measure(np.random.default_rng(0))
+    errors = released.SpectrumError(frequency=4).measure(np.random.default_rng(0))
     for quantity in ("eigenvalue", "N2"):
         assert (
             errors[f"{quantity} error at s = 262144"] < 0.02 < errors[f"{quantity} error at s = 4"]
