@@ -6,7 +6,7 @@ from pathlib import Path
 from specmmd import experiments
 from specmmd.experiments._runner.plan import Plan
 from specmmd.experiments._runner.settings import load_settings
-from specmmd.experiments._runner.store import write_settings
+from specmmd.experiments._runner.records import write_settings
 
 NOTEBOOKS = Path(workflow.basedir, "notebooks")
 # Figures and the report follow this code. Simulations follow their settings and versions alone.

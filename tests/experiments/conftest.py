@@ -4,8 +4,8 @@ from specmmd.experiments import Results
 from specmmd.experiments.__main__ import main
 from specmmd.experiments._analysis.export import to_csv
 from specmmd.experiments._runner import simulate
+from specmmd.experiments._runner.records import write_settings
 from specmmd.experiments._runner.settings import Settings
-from specmmd.experiments._runner.store import write_settings
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 import specmmd
 from specmmd.experiments import Method, Problem, plot_power, run
 from specmmd.experiments._runner import simulate
-from specmmd.experiments._runner.store import read_record
+from specmmd.experiments._runner.records import read_record
 
 from support import ROOT
 
@@ -16,7 +16,7 @@ METHODS = [{"name": "energy"}, {"name": "spectral", "split_size": 4, "bandwidth"
 
 
 def pvalues(folder):
-    return {path.name: read_record(path)["pvalues"] for path in folder.glob("outcomes/*.gz")}
+    return {path.name: read_record(path)["tracks"] for path in folder.glob("outcomes/*.gz")}
 
 
 def test_it_gives_the_workflows_table_and_pvalues(workflow, tmp_path):

@@ -1,7 +1,6 @@
 """Experiments made of measurements: storing, resuming, tables and verification."""
 
 import math
-from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -10,8 +9,8 @@ from scipy import stats
 from specmmd.experiments import Measurement, Results
 from specmmd.experiments.__main__ import main
 from specmmd.experiments._analysis.export import to_csv
+from specmmd.experiments._runner.records import write_settings
 from specmmd.experiments._runner.settings import Experiment, Settings, validate
-from specmmd.experiments._runner.store import write_settings
 from specmmd.experiments._runner.verify import verify
 
 
@@ -59,7 +58,8 @@ def test_verification_passes_over_timings_and_catches_drift(tmp_path, monkeypatc
     assert (findings.values, findings.mismatches) == (4, [])
     drifted = {"value": 0.5, "positive": True, "seconds": 0}
     monkeypatch.setattr(Draw, "measure", lambda self, rng: drifted)
-    assert "recomputed 0.5" in verify(tmp_path, seed=0, samples=1).mismatches[0]
+    with pytest.warns(UserWarning, match="may not be those of the code as it is now"):
+        assert "recomputed 0.5" in verify(tmp_path, seed=0, samples=1).mismatches[0]
 
 
 def test_a_value_that_is_no_number_stops_the_job(tmp_path, monkeypatch, capsys):
@@ -76,11 +76,9 @@ def test_an_experiment_is_of_one_kind(keys):
         validate(Experiment, {"title": "Mixed", "repetitions": 1, **entries}, "mixed")
 
 
-def test_a_quantitys_name_and_its_parts_lead_to_each_other():
-    class Labelled(Draw):
-        labels: ClassVar = {"power": "power of {of} at k = {at}", "size": "log10 size (ν) at {at}"}
-
-    unit = Labelled(centre=0)
-    assert unit._parse(unit.quantity("power", of="fixed 2", at=1e-8)) == ("power", "fixed 2", 1e-8)
-    assert unit._parse(unit.quantity("size", at=3)) == ("size", None, 3)
-    assert unit._parse("value") == ("value", None, None)
+def test_a_quantitys_parts_are_stored_and_not_read_from_its_name(tmp_path, monkeypatch):
+    # No pattern could tell where one part ends and the other begins.
+    monkeypatch.setattr(Draw, "labels", {"power": "{of}{at}"})
+    monkeypatch.setattr(Draw, "measure", lambda s, _: {s.quantity("power", of="k1", at=25): 1})
+    row = measure(tmp_path, 1).loc[0, "k125"]
+    assert (row["symbol"], row["of"], row["at"]) == ("power", "k1", 25)

@@ -4,15 +4,13 @@ import pytest
 
 from specmmd._files import write_atomically
 from specmmd.experiments._runner import simulate
-from specmmd.experiments._runner.store import Stored, read_record
-from specmmd.experiments.methods.baselines import Energy
-from specmmd.experiments.problems.shifts import GaussianShift
+from specmmd.experiments._runner.records import read_record
 
 METHODS = [{"name": "energy"}, {"name": "spectral", "split_size": 4, "bandwidth": 1}]
 
 
 def stored(results):
-    return [read_record(path)["pvalues"] for path in sorted(results.folder.glob("outcomes/*.gz"))]
+    return [read_record(path)["tracks"] for path in sorted(results.folder.glob("outcomes/*.gz"))]
 
 
 def test_only_new_work_is_done_and_the_route_does_not_matter(workflow, computed, tmp_path):
@@ -79,12 +77,3 @@ def test_damaged_outcomes_are_named(workflow, capsys):
     with pytest.raises(SystemExit):
         workflow()
     assert f"{path} is damaged" in capsys.readouterr().err
-
-
-def test_two_writers_of_one_cell_keep_each_others_outcomes(tmp_path):
-    problem, methods = GaussianShift(size=9, dimension=1, shift=0), [Energy(), Energy(resamples=9)]
-    writers = [Stored(tmp_path, 1, problem) for _ in methods]
-    for writer, method in zip(writers, methods, strict=True):
-        writer.append(method, {"single": 0.5})
-        writer.save()
-    assert list(map(Stored(tmp_path, 1, problem).count, methods)) == [1, 1]

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from specmmd.experiments.__main__ import main
-from specmmd.experiments._runner.store import (
+from specmmd.experiments._runner.records import (
     read_record,
     read_settings,
     write_record,
@@ -37,7 +37,7 @@ def nudge(folder, amounts):
     """Raise the null cell's first p-values above 0.05, which changes no decision."""
     (path,) = folder.glob("outcomes/*shift-0.0-*")
     record = read_record(path)
-    pvalues = record["pvalues"]["energy()v1"]["single"]
+    pvalues = record["tracks"]["energy()v1"]["quantities"][0]["values"]
     accepted = [index for index, pvalue in enumerate(pvalues) if pvalue > 0.05]
     for index, amount in zip(accepted, amounts, strict=False):
         pvalues[index] += amount

@@ -7,12 +7,13 @@ import argparse
 import secrets
 import sys
 from pathlib import Path
+from typing import Any
 
 
 def _simulate(folder: Path, job: str) -> None:
     from specmmd.experiments._runner.plan import Plan
+    from specmmd.experiments._runner.records import read_settings
     from specmmd.experiments._runner.simulate import simulate
-    from specmmd.experiments._runner.store import read_settings
 
     settings = read_settings(folder)
     cells = Plan(settings).jobs[job]
@@ -41,25 +42,20 @@ def _notebooks(folder: Path, names: list[str], check: bool) -> None:
         sys.exit("Some committed outputs are stale; run make notebooks")
 
 
-def _publish(folder: Path, target: Path) -> None:
-    from specmmd.experiments._runner.export import publish
-    from specmmd.experiments._runner.results import Results
+def _publish(folder: Path, target: Path, notebooks: Path) -> None:
+    from specmmd.experiments._runner.publish import publish
 
-    publish(Results(folder), target)
+    print(publish(folder, target, notebooks))
 
 
-def _verify(
-    folder: Path, seed: int | None, samples: int, mnist_folder: Path | None, notebooks: Path
-) -> None:
+def _verify(folder: Path, seed: int | None, samples: int, notebooks: Path, **options: Any) -> None:
     from specmmd._core.checks import whole_number
     from specmmd.experiments._runner.verify import verify
 
     samples = whole_number("samples", samples, 1)
     seed = secrets.randbelow(10**6) if seed is None else whole_number("seed", seed, 0)
     print(f"Verifying {folder} with seed {seed}", flush=True)
-    found = verify(
-        folder, seed=seed, samples=samples, mnist_folder=mnist_folder, notebook_folder=notebooks
-    )
+    found = verify(folder, seed=seed, samples=samples, notebook_folder=notebooks, **options)
     print(found)
     if found.mismatches:
         sys.exit(1)
@@ -77,13 +73,16 @@ def main(arguments: list[str] | None = None) -> None:
 
     command(_simulate, "simulate", "run what one job lacks").add_argument("job")
     command(_summarise, "summarise", "write the claims table and the provenance")
-    command(_publish, "publish", "copy a full run").add_argument("target", type=Path)
+    publish = command(_publish, "publish", "verify a full run thoroughly, and copy it")
+    publish.add_argument("target", type=Path)
+    publish.add_argument("--notebooks", type=Path, default=Path("notebooks"))
     report = command(_report, "report", "write the HTML report")
     report.add_argument("output", type=Path)
     report.add_argument("--notebooks", type=Path, default=Path("notebooks"))
     verify = command(_verify, "verify", "check stored results against the code")
     verify.add_argument("--seed", type=int)
     verify.add_argument("--samples", type=int, default=210)
+    verify.add_argument("--thorough", action="store_true", help="every track's last repetition too")
     verify.add_argument("--mnist-folder", type=Path)
     verify.add_argument("--notebooks", type=Path, default=Path("notebooks"))
     refresh = command(_notebooks, "notebooks", "refresh the outputs of a folder of notebooks")

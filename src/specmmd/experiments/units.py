@@ -5,10 +5,10 @@ makes it available to the configuration.
 """
 
 import hashlib
-import re
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
@@ -46,8 +46,27 @@ def locate(path: Path, root: Path) -> Path:
     return root / path if (root / path).exists() else path
 
 
+class Quantity(str):
+    """The name of a stored number, with the parts by which outcomes can select it."""
+
+    symbol: str
+    of: str | None
+    at: float | None
+
+    def __new__(
+        cls, name: str, symbol: str = "", of: str | None = None, at: float | None = None
+    ) -> Self:
+        self = super().__new__(cls, name)
+        self.symbol, self.of, self.at = symbol or name, of, at
+        return self
+
+
 class Unit(BaseModel):
-    """Settings with a name. Raise ``version`` when a change of code alters the results."""
+    """Settings with a name.
+
+    Stored outcomes follow the code of a unit from a notebook or a plugin. One of the library's own
+    must raise its ``version`` when a change of code alters its results.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
@@ -60,7 +79,19 @@ class Unit(BaseModel):
     @classmethod
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if "name" in vars(cls):
-            cls.registry[cls.name] = cls
+            cls._register()
+
+    @classmethod
+    def _register(cls) -> None:
+        """A user's class may be defined again, as when its cell is rerun. No other is replaced."""
+        first = cls.registry.get(cls.name, cls)
+        built_in = first.__module__.startswith("specmmd.") and first.__module__ != cls.__module__
+        if built_in or first.__name__ != cls.__name__:
+            raise ValueError(
+                f"the name {cls.name!r} is taken by the class {first.__module__}.{first.__name__}; "
+                f"give {cls.__name__} another, or restart Python if it replaces a class of yours"
+            )
+        cls.registry[cls.name] = cls
 
     @property
     def key(self) -> str:
@@ -78,8 +109,8 @@ class Problem(Unit):
     """A pair of distributions to draw samples from.
 
     Give the subclass a ``name``, typed settings and a `sample` method. ``difficulty`` names the
-    numeric setting for the x axis of figures; ``level`` is another name for it. Raise ``version``
-    after changing what is drawn, so that stored outcomes are not reused.
+    numeric setting for the x axis of figures; ``level`` is another name for it. Stored outcomes
+    follow your code; raise ``version`` if something else changes, such as a file that it reads.
 
     Parameters
     ----------
@@ -186,8 +217,8 @@ class Trial:
 class Method(Unit):
     """A test with its settings.
 
-    Give the subclass a ``name``, typed settings and a `pvalue` method. Raise ``version`` after
-    changing what it computes, so that stored outcomes are not reused.
+    Give the subclass a ``name``, typed settings and a `pvalue` method. Stored outcomes follow
+    your code; raise ``version`` if something else changes, such as a package that it calls.
 
     Examples
     --------
@@ -281,16 +312,10 @@ class Measurement(Unit):
 
     def quantity(self, symbol: str, *, of: str = "", at: object = "") -> str:
         """The name under which a quantity is stored and shown."""
-        return self.labels[symbol].format(of=of, at=at)
-
-    def _parse(self, quantity: str) -> tuple[str, str | None, float | None]:
-        """The ``symbol``, ``of`` and ``at`` of a stored name: the inverse of `quantity`."""
-        for symbol, template in self.labels.items():
-            pattern = re.escape(template).replace(r"\{of\}", "(?P<of>.+)")
-            if found := re.fullmatch(pattern.replace(r"\{at\}", "(?P<at>[-+.e0-9]+)"), quantity):
-                parts = found.groupdict()
-                return symbol, parts.get("of"), float(parts["at"]) if "at" in parts else None
-        return quantity, None, None
+        place = None
+        with suppress(ValueError):
+            place = float(str(at))
+        return Quantity(self.labels[symbol].format(of=of, at=at), symbol, str(of) or None, place)
 
     @abstractmethod
     def measure(self, rng: np.random.Generator) -> Mapping[str, float]:

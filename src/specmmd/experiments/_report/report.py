@@ -14,6 +14,7 @@ from specmmd._files import write_atomically
 from specmmd.experiments._analysis import display
 from specmmd.experiments._report import notebooks as pages
 from specmmd.experiments._runner.plan import Plan
+from specmmd.experiments._runner.records import read_record
 from specmmd.experiments._runner.results import (
     Results,
     claims_table,
@@ -21,7 +22,6 @@ from specmmd.experiments._runner.results import (
     title_of,
     units_of,
 )
-from specmmd.experiments._runner.store import read_record
 
 KINDS = {
     "paper": "What the paper says of its experiments",

@@ -1,10 +1,10 @@
 """Finding units by name: the built-in ones, and those of plugins."""
 
-import importlib.util
+import hashlib
+import importlib
 import pkgutil
 import sys
 from collections.abc import Iterable, Mapping
-from functools import cache
 from itertools import product
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +17,7 @@ from specmmd.experiments._runner.settings import require_known, validate
 from specmmd.experiments.units import Unit
 
 Kind = TypeVar("Kind", bound=Unit)
-PLUGINS: list[ModuleType] = []
+PLUGINS: dict[str, ModuleType] = {}
 
 # Defining a unit registers it, so a module is added or removed by its file alone.
 for _package in (problems, methods, measurements, studies):
@@ -26,21 +26,34 @@ for _package in (problems, methods, measurements, studies):
 
 
 def load_plugins(paths: Iterable[Path]) -> None:
+    """Make these files' units the ones that their names stand for, as the files are now."""
+    homes: dict[tuple[int, str], Path] = {}
     for path in paths:
         if not path.is_file():
             raise ValueError(f"plugins: there is no file {path}")
-        _load_plugin(path.resolve())
+        if path.suffix != ".py":
+            raise ValueError(f"plugins: {path} is not a Python file")
+        module = _plugin(path.resolve())
+        for unit in vars(module).values():
+            own = isinstance(unit, type) and unit.__module__ == module.__name__
+            if own and issubclass(unit, Unit) and "name" in vars(unit):
+                first = homes.setdefault((id(unit.registry), unit.name), path)
+                if first.resolve() != path.resolve():
+                    raise ValueError(f"plugins: {first} and {path} both define {unit.name!r}")
+                unit._register()
 
 
-@cache
-def _load_plugin(path: Path) -> None:
-    name = f"specmmd_plugin_{len(PLUGINS)}"
-    specification = importlib.util.spec_from_file_location(name, path)
-    if specification is None or specification.loader is None:
-        raise ValueError(f"plugins: {path} is not a Python file")
-    sys.modules[name] = importlib.util.module_from_spec(specification)
-    specification.loader.exec_module(sys.modules[name])
-    PLUGINS.append(sys.modules[name])
+def _plugin(path: Path) -> ModuleType:
+    """The file as a module, which is run again whenever its text has changed."""
+    source = path.read_bytes()
+    name = f"specmmd_plugin_{hashlib.sha256(bytes(path) + source).hexdigest()[:10]}"
+    if name not in PLUGINS:
+        module = sys.modules[name] = ModuleType(name)
+        module.__file__ = str(path)
+        # Not by import, whose cache misses an edit of the same length within the same second.
+        exec(compile(source, path, "exec"), vars(module))
+        PLUGINS[name] = module
+    return PLUGINS[name]
 
 
 def expand(

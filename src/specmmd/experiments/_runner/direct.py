@@ -10,7 +10,7 @@ from specmmd._core.checks import whole_number
 from specmmd.experiments._runner.catalogue import Kind, expand
 from specmmd.experiments._runner.plan import Cell, check_pair
 from specmmd.experiments._runner.results import as_table, tabulate
-from specmmd.experiments._runner.settings import require_writable
+from specmmd.experiments._runner.settings import REFERENCE, require_writable
 from specmmd.experiments._runner.simulate import simulate
 from specmmd.experiments.units import Method, Problem, Unit
 
@@ -24,6 +24,8 @@ def run(
     repetitions: int,
     seed: int = 2212,
     folder: str | Path | None = None,
+    pvalues: bool = False,
+    reuse: bool = True,
 ) -> pd.DataFrame:
     """Run every method on every problem, on all cores, and give each one's power.
 
@@ -39,8 +41,15 @@ def run(
     seed
         The root of every random stream. The default is that of the committed run.
     folder
-        Where to store the outcomes, so that a later call computes only what is missing. They are
-        kept by name, settings and ``version``: raise that after changing a class.
+        Where to store the outcomes, so that a later call computes only what is missing. Those of
+        your own classes follow their code, so after an edit they are computed anew.
+    pvalues
+        Whether to add each repetition's p-value and decision, as `Results.outcomes` does. `gain`
+        needs them.
+    reuse
+        Whether to start from the committed run, ``results/reference``, if it is in the working
+        folder, above it, or in the clone that the library runs from. Turn this off while you edit
+        one of the library's own units, whose outcomes follow only its ``version``.
 
     Returns
     -------
@@ -70,7 +79,14 @@ def run(
             check_pair(problem, method, "methods")
         cells.append(Cell(problem, wanted))
     place = None if folder is None else require_writable(Path(folder))
-    return as_table(tabulate(cells, simulate(cells, seed, place, interactive=True)))
+    start = _committed_run() if reuse else None
+    outcomes = tabulate(cells, simulate(cells, seed, place, start_from=start, interactive=True))
+    return outcomes if pvalues else as_table(outcomes)
+
+
+def _committed_run() -> Path | None:
+    roots = [Path.cwd(), *Path.cwd().parents, Path(__file__).parents[4]]
+    return next((root / REFERENCE for root in roots if (root / REFERENCE).is_dir()), None)
 
 
 def _units(kind: type[Kind], given: Any, argument: str) -> list[Kind]:
@@ -91,4 +107,8 @@ def _units(kind: type[Kind], given: Any, argument: str) -> list[Kind]:
             found.append(entry)
     if not found:
         raise ValueError(f"{argument} is empty; give at least one")
-    return list({unit.key: unit for unit in found}.values())
+    distinct: dict[str, Kind] = {}
+    for unit in found:
+        if distinct.setdefault(unit.key, unit) != unit:
+            raise ValueError(f"{argument} has two different units called {unit.key}; rename one")
+    return list(distinct.values())

@@ -1,15 +1,15 @@
-"""From settings to the cells to simulate, and the jobs that they are dealt into."""
+"""From settings to the cells to simulate, and the jobs that they are grouped into."""
 
-import hashlib
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from specmmd.experiments._runner import catalogue
+from specmmd.experiments._runner.identity import stored_key
 from specmmd.experiments._runner.settings import Settings, require_known
+from specmmd.experiments._runner.store import digest, slug
 from specmmd.experiments.units import Measurement, Method, Problem, locate
 
 _LARGE = 1500
@@ -25,14 +25,6 @@ class Cell:
 
     subject: Problem | Measurement
     wanted: dict[Any, int]
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
-
-
-def slug(text: str) -> str:
-    return re.sub(r"[^A-Za-z0-9.]+", "-", text).strip("-")[:120]
 
 
 class Plan:
@@ -173,7 +165,7 @@ def _merged(cells: Iterable[Cell]) -> list[Cell]:
 
 def _amounts(cells: list[Cell]) -> list[tuple[str, str, int]]:
     return [
-        (cell.subject.versioned_key, unit.versioned_key, count)
+        (stored_key(cell.subject), stored_key(unit), count)
         for cell in cells
         for unit, count in cell.wanted.items()
     ]

@@ -1,5 +1,6 @@
 """Reading a folder of results as tidy tables."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from specmmd._core.types import Array
 from specmmd.experiments._analysis import captions, claims
 from specmmd.experiments._analysis.estimates import Estimate, wilson
+from specmmd.experiments._runner.identity import stored_key
 from specmmd.experiments._runner.plan import RULE_COLUMNS, Cell, Plan
+from specmmd.experiments._runner.records import read_settings, settings_path
 from specmmd.experiments._runner.settings import Settings, require_known
-from specmmd.experiments._runner.store import Stored, length, read_settings, rounded, settings_path
-from specmmd.experiments.units import ALPHA, Measurement
+from specmmd.experiments._runner.store import Stored, rounded
+from specmmd.experiments.units import ALPHA, Measurement, Method, Quantity, Unit
 
 # What outcomes have beyond the table.
 _OF_TESTS = ["problem_label", "legend", "pvalues", "rejected"]
@@ -57,7 +61,7 @@ class Results:
 
     def title(self, name: str) -> str:
         """The experiment's title, and the parameters that differ from its configuration."""
-        return title_of(Plan(self._settings_of(name)), name)
+        return title_of(Plan(self._settings_of(name)), self.settings.current_name(name))
 
     def table(self, name: str) -> pd.DataFrame:
         """A row for each problem, method and rule, with the power and its 95% Wilson interval.
@@ -81,6 +85,7 @@ class Results:
         return self._outcomes[name].copy()
 
     def _settings_of(self, name: str) -> Settings:
+        name = self.settings.current_name(name)
         require_known("experiment", [name], [*self.settings.experiments, *self._changed])
         return self._changed.get(name) or self.settings.alone(name)
 
@@ -110,6 +115,7 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
     """
     if name is not None:
         results._settings_of(name)
+        name = results.settings.current_name(name)
     if has_first_format(results.folder):
         table = pd.read_csv(results.folder / "claims.csv")
         return table if name is None else table[table["experiment"] == name].reset_index(drop=True)
@@ -121,7 +127,8 @@ def claims_table(results: Results, name: str | None = None) -> pd.DataFrame:
 
 def title_of(plan: Plan, name: str) -> str:
     changed = captions.describe(plan.parameters)
-    return plan.settings.experiments[name].title + f" ({changed})" * bool(changed)
+    title = plan.settings.experiments[name].title
+    return f"{title} ({changed})" if changed else title
 
 
 def units_of(plan: Plan, name: str) -> pd.DataFrame:
@@ -152,37 +159,58 @@ def as_table(outcomes: pd.DataFrame) -> pd.DataFrame:
 
 
 def tabulate(cells: Sequence[Cell], stores: Sequence[Stored]) -> pd.DataFrame:
-    subjects, methods, measures = [], [], []
+    """A row for each quantity of each track: its subject, its method if any, and its summary."""
+    subjects, methods, summaries = [], [], []
     for cell, stored in zip(cells, stores, strict=True):
-        subject, about = cell.subject, cell.subject.model_dump(mode="json")
+        kind = "measurement" if isinstance(cell.subject, Measurement) else "problem"
+        subject = {kind: cell.subject.name, **cell.subject.model_dump(mode="json")}
         for unit, count in cell.wanted.items():
-            track = stored.of(unit) or stored.earlier(unit)
-            if length(track) < count:
-                raise ValueError(
-                    f"{stored.path} has {length(track)} of {count} repetitions of {unit.key}; "
-                    "delete the folder .done beside it, and run make figures to complete it"
-                )
-            method = {
-                "method": unit.name,
-                "label": getattr(unit, "label", ""),
-                **unit.model_dump(mode="json"),
-            }
-            for name, kept in track.items():
-                values = np.array(kept[:count])
-                if isinstance(subject, Measurement):
-                    subjects.append({"measurement": subject.name, **about})
-                    interval = map(rounded, Estimate.mean(values)())
-                    measures.append([name, count, *interval, *subject._parse(name), values])
-                    continue
-                rejected = values <= ALPHA
-                subjects.append({"problem": subject.name, **about})
-                methods.append(method)
-                rates = [count, rejected.sum(), *np.round(wilson(rejected.mean(), count), 4)]
-                extra = [subject.label, unit.legend, values, rejected]
-                measures.append([name, name == unit.main_rule, *rates, *extra])
-    columns = ["quantity", "repetitions", "mean", "low", "high", *_OF_MEASUREMENTS]
-    measured = pd.DataFrame(measures, columns=[*RULE_COLUMNS, *_OF_TESTS] if methods else columns)
-    return pd.concat([_columns(subjects), _columns(methods), measured], axis=1)
+            for quantity, values in _values(stored, unit, count).items():
+                subjects.append(subject)
+                if isinstance(unit, Method):
+                    method = {"method": unit.name, "label": unit.label}
+                    methods.append(method | unit.model_dump(mode="json"))
+                    summaries.append(_power(cell.subject, unit, quantity, values))
+                else:
+                    summaries.append(_mean(quantity, values))
+    return pd.concat([_columns(subjects), _columns(methods), pd.DataFrame(summaries)], axis=1)
+
+
+def _values(stored: Stored, unit: Unit, count: int) -> dict[Quantity, Array]:
+    """Each quantity's values in the first ``count`` repetitions."""
+    track = stored.latest(unit)
+    if missing := track.missing(count):
+        raise ValueError(
+            f"{stored.path} has {count - len(missing)} of {count} repetitions of {unit.key}; "
+            "delete the folder .done beside it, and run make figures to complete it"
+        )
+    if needs_rerun(stored, unit):
+        warnings.warn(
+            f"the stored outcomes of {unit.key} may not be those of the code as it is now, which "
+            "has changed or was not recorded; run make figures to compute them anew",
+            stacklevel=1,
+        )
+    return {name: np.array(values) for name, values in track.columns(range(count)).items()}
+
+
+def needs_rerun(stored: Stored, unit: Unit) -> bool:
+    """Whether a track depends on a user's code, and that code as it is now has left nothing."""
+    pair = stored.subject, unit
+    return not stored.of(unit).rows and any(stored_key(one) != one.versioned_key for one in pair)
+
+
+def _power(problem: Any, method: Method, rule: str, pvalues: Array) -> dict[str, Any]:
+    rejected, count = pvalues <= ALPHA, len(pvalues)
+    rates = [count, rejected.sum(), *np.round(wilson(rejected.mean(), count), 4)]
+    row = [str(rule), rule == method.main_rule, *rates]
+    row += [problem.label, method.legend, pvalues, rejected]
+    return dict(zip([*RULE_COLUMNS, *_OF_TESTS], row, strict=True))
+
+
+def _mean(quantity: Quantity, values: Array) -> dict[str, Any]:
+    mean, low, high = map(rounded, Estimate.mean(values)())
+    row = {"quantity": str(quantity), "repetitions": len(values)}
+    return row | {"mean": mean, "low": low, "high": high, **vars(quantity), "values": values}
 
 
 def _columns(records: list[dict[str, Any]]) -> pd.DataFrame:

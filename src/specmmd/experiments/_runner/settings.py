@@ -23,6 +23,7 @@ Model = TypeVar("Model", bound=BaseModel)
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 Share = Annotated[float, Field(gt=0)]
 Entries = list[dict[str, Any]]
+REFERENCE = Path("results", "reference")
 _SHORTCUTS = ("split_size", "resamples", "lambdas")
 
 
@@ -38,6 +39,8 @@ class Experiment(_Strict):
 
     title: str
     notebook: Name = "power_curves"
+    # Names that it had in an earlier release, which still lead to it.
+    aliases: list[Name] = []
     # Our choices and not the authors', each as unit.setting. A sentence is shown as it stands.
     guessed: list[str] | str = []
     # What the report says beside this experiment's figure, which it then opens with.
@@ -91,7 +94,13 @@ class Settings(_Strict):
 
     @property
     def selected(self) -> list[str]:
-        return self.only.replace(",", " ").split() or list(self.experiments)
+        names = self.only.replace(",", " ").split() or self.experiments
+        return list(dict.fromkeys(map(self.current_name, names)))
+
+    def current_name(self, name: str) -> str:
+        """The name of the experiment that goes by this one, which may be an alias."""
+        holders = (key for key, one in self.experiments.items() if name in one.aliases)
+        return name if name in self.experiments else next(holders, name)
 
     def alone(self, name: str) -> "Settings":
         """These settings with every other experiment left out."""
@@ -126,7 +135,7 @@ def load_settings(folder: Path, overrides: Mapping[str, Any]) -> Settings:
     # A preset may name a study that has been deleted.
     counts = merged.get("repetitions", {})
     merged["repetitions"] = {name: counts[name] for name in counts if name in merged["experiments"]}
-    merged = _merge(merged, overrides)
+    merged = _merge(merged, _without_aliases(overrides, merged["experiments"]))
     shortcuts = {name: merged.pop(name) for name in _SHORTCUTS if name in merged}
     merged = _merge(merged, {"parameters": shortcuts})
     if isinstance(merged["repetitions"], int):
@@ -141,8 +150,18 @@ def load_settings(folder: Path, overrides: Mapping[str, Any]) -> Settings:
     return settings
 
 
+def _without_aliases(overrides: Mapping[str, Any], experiments: Any) -> dict[str, Any]:
+    """Overrides that name each experiment as it is called now."""
+    current = {old: name for name, one in experiments.items() for old in one.get("aliases", [])}
+    renamed = dict(overrides)
+    for key in ("experiments", "repetitions"):
+        if isinstance(overrides.get(key), Mapping):
+            renamed[key] = {current.get(name, name): one for name, one in overrides[key].items()}
+    return renamed
+
+
 def require_writable(folder: Path) -> Path:
-    if folder.resolve().parts[-2:] == ("results", "reference"):
+    if folder.resolve().parts[-2:] == REFERENCE.parts:
         raise ValueError(f"{folder} is the committed run, which is never written; name another")
     return folder
 

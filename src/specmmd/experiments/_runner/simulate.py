@@ -13,14 +13,15 @@ import numpy as np
 from specmmd._core.execution import serial_blas
 from specmmd.experiments._runner import catalogue
 from specmmd.experiments._runner.plan import Cell
-from specmmd.experiments._runner.store import Stored, environment
+from specmmd.experiments._runner.store import Stored
 from specmmd.experiments.methods.spectral import families
 from specmmd.experiments.units import Measurement, Problem, Trial, stream
 
 _SECONDS_BETWEEN_SAVES = 20
 # Starting the workers takes about this long, so a shorter job is done without them.
 _SECONDS_ALONE = 2
-_Task = tuple[int, Problem | Measurement, int, list[Any]]
+_SECONDS_SILENT = 5
+Task = tuple[int, Problem | Measurement, int, list[Any]]
 _Done = tuple[list[Mapping[str, float]], float]
 
 
@@ -64,56 +65,61 @@ def simulate(
 ) -> list[Stored]:
     """Bring each cell's outcomes up to what is wanted, saving along the way.
 
-    An ``interactive`` run takes all cores and shows a bar. The workflow has a job on each core.
+    An ``interactive`` run takes all cores and shows its progress. The workflow has a job a core.
     """
     stores = [Stored(folder, seed, cell.subject) for cell in cells]
-    tasks: list[_Task] = []
+    tasks: list[Task] = []
     owners: list[Stored] = []
     for cell, stored in zip(cells, stores, strict=True):
-        keys = [unit.versioned_key for unit in cell.wanted]
-        if start_from and stored.adopt(Stored(start_from, seed, cell.subject), keys):
+        if start_from:
+            stored.adopt(Stored(start_from, seed, cell.subject), cell.wanted)
             stored.save()
-        gaps = {unit: range(stored.count(unit), count) for unit, count in cell.wanted.items()}
-        for repetition in sorted(set().union(*gaps.values())):
-            units = [unit for unit, gap in gaps.items() if repetition in gap]
-            tasks.append((seed, cell.subject, repetition, units))
-            owners.append(stored)
-    done = _with_progress(tasks) if interactive and tasks else map(_timed, tasks)
+        lacking: dict[int, list[Any]] = {}
+        for unit, count in cell.wanted.items():
+            for repetition in stored.of(unit).missing(count):
+                lacking.setdefault(repetition, []).append(unit)
+        tasks += [(seed, cell.subject, *one) for one in sorted(lacking.items())]
+        owners += [stored] * len(lacking)
+    done = compute(tasks, all_cores=True) if interactive else map(_timed, tasks)
     for stored, steps in groupby(zip(owners, tasks, done, strict=True), lambda step: step[0]):
         _record(stored, (step[1:] for step in steps), report=not interactive)
     return stores
 
 
-def _record(stored: Stored, steps: Iterable[tuple[_Task, _Done]], *, report: bool) -> None:
-    run, saved, unsaved = {**environment(), "cpu_seconds": 0.0}, time.monotonic(), False
-    stored.runs.append(run)
+def _record(stored: Stored, steps: Iterable[tuple[Task, _Done]], *, report: bool) -> None:
+    saved = time.monotonic()
     try:
         for (_, subject, repetition, units), (outcomes, seconds) in steps:
-            for unit, values in zip(units, outcomes, strict=True):
-                stored.append(unit, values)
-            run["cpu_seconds"], unsaved = round(run["cpu_seconds"] + seconds, 4), True
+            stored.put(repetition, dict(zip(units, outcomes, strict=True)), seconds)
             if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
                 stored.save()
-                saved, unsaved = time.monotonic(), False
+                saved = time.monotonic()
                 if report:
                     print(f"{subject.key}: repetition {repetition + 1}", file=sys.stderr)
     finally:
-        if unsaved:
-            stored.save()
+        stored.save()
 
 
-def _timed(task: _Task, *definitions: object) -> _Done:
+def _timed(task: Task, *definitions: object) -> _Done:
     started = time.process_time()
     return run_repetition(*task), time.process_time() - started
 
 
-def _with_progress(tasks: list[_Task]) -> Iterator[_Done]:
+def compute(tasks: list[Task], *, all_cores: bool) -> Iterator[_Done]:
+    """Each task's outcomes, with a bar on a terminal, and elsewhere three lines at most."""
     from tqdm import tqdm
 
-    yield from tqdm(_on_all_cores(tasks), total=len(tasks), unit="repetition", delay=1)
+    done = _on_all_cores(tasks) if all_cores else map(_timed, tasks)
+    marks = set() if sys.stderr.isatty() else {len(tasks) * part // 4 for part in (1, 2, 3)}
+    started = time.monotonic()
+    bar = tqdm(done, total=len(tasks), unit="repetition", delay=1, disable=None, leave=False)
+    for count, outcomes in enumerate(bar, 1):
+        if count in marks and (seconds := time.monotonic() - started) > _SECONDS_SILENT:
+            print(f"{count:,} of {len(tasks):,} repetitions in {seconds:.0f} s", file=sys.stderr)
+        yield outcomes
 
 
-def _on_all_cores(tasks: list[_Task]) -> Iterator[_Done]:
+def _on_all_cores(tasks: list[Task]) -> Iterator[_Done]:
     import cloudpickle
     from joblib import Parallel, delayed
 
@@ -124,7 +130,7 @@ def _on_all_cores(tasks: list[_Task]) -> Iterator[_Done]:
             break
     # A worker can import neither a plugin nor a notebook's cell, so their classes travel whole.
     # Settings name a kernel and do not hold it, so the kernels are sent along.
-    for plugin in catalogue.PLUGINS:
+    for plugin in catalogue.PLUGINS.values():
         cloudpickle.register_pickle_by_value(plugin)
     kernels = families()
     if rest := [delayed(_timed)(task, kernels) for task in waiting]:

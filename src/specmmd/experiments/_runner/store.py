@@ -1,75 +1,34 @@
-"""Stored outcomes: a file for each cell or measurement, with each repetition and its provenance."""
+"""Stored outcomes. Tests and measurements have one form:
 
-import gzip
-import json
-import os
-import platform
-import subprocess
-import zlib
+    cell (a file)  →  track (a unit)  →  repetition (its number)  →  quantity  →  value
+
+A problem's cell has a track for each method, whose quantities are the p-values of its rules. A
+measurement's cell has one track, its own. A value is found by its repetition's number and never
+by its position, so runs that overlap, crash or resume can neither move it nor count it twice.
+"""
+
+import hashlib
+import re
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
-from functools import cache
-from importlib import metadata
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from filelock import FileLock
 
-from specmmd._files import write_atomically
-from specmmd.experiments._runner.plan import digest, slug
-from specmmd.experiments._runner.settings import Settings, validate
-from specmmd.experiments.units import Measurement, Problem, Unit
-
-FORMAT = 1
-Track = dict[str, list[float]]
-_PACKAGES = ("specmmd", "numpy", "numba", "scipy")
+from specmmd.experiments._runner import format1, provenance
+from specmmd.experiments._runner.identity import stored_key, version_in
+from specmmd.experiments._runner.records import read_record, write_record
+from specmmd.experiments.units import Quantity, Unit
 
 
-def read_record(path: Path) -> dict[str, Any]:
-    """A stored JSON document, compressed if its name says so, of a format that this code reads."""
-    try:
-        content = path.read_bytes()
-        record: dict[str, Any] = json.loads(
-            gzip.decompress(content) if path.suffix == ".gz" else content
-        )
-        found = record["format"]
-    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{path} is damaged ({error}); delete it to compute it anew") from None
-    if found != FORMAT:
-        raise ValueError(f"{path} has format {found}, and this version reads {FORMAT}; upgrade")
-    return record
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
 
 
-def write_record(path: Path, record: dict[str, Any]) -> None:
-    record = {"format": FORMAT, **record}
-    if path.suffix == ".gz":
-        text = json.dumps(record, separators=(",", ":"))
-        write_atomically(path, gzip.compress(text.encode(), mtime=0))
-    else:
-        write_atomically(path, json.dumps(record, indent=1, ensure_ascii=False) + "\n")
-
-
-def write_settings(folder: Path, settings: Settings, name: str | None = None) -> None:
-    """Leave the settings beside the results, so that the folder can be read on its own.
-
-    With a ``name`` they are one experiment's, as its notebook's parameters changed them.
-    """
-    root = Path(os.path.relpath(settings.root.resolve(), folder.resolve())).as_posix()
-    record = {"root": root, "settings": settings.model_dump(mode="json")}
-    write_record(settings_path(folder, name), record)
-
-
-def read_settings(folder: Path, name: str | None = None) -> Settings:
-    path = settings_path(folder, name)
-    if not path.is_file():
-        raise ValueError(f"{folder} holds no results: it has no settings.json; run make figures")
-    record = read_record(path)
-    root = Path(os.path.relpath(folder.resolve() / record.get("root", "../..")))
-    return validate(Settings, {**record["settings"], "results": folder, "root": root}, "")
-
-
-def settings_path(folder: Path, name: str | None = None) -> Path:
-    return folder / "settings.json" if name is None else folder / "changed" / f"{name}.json"
+def slug(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9.]+", "-", text).strip("-")[:120]
 
 
 def rounded(value: float) -> float:
@@ -77,100 +36,142 @@ def rounded(value: float) -> float:
     return bool(value) if isinstance(value, bool | np.bool_) else float(f"{value:.6g}")
 
 
-@cache
-def environment() -> dict[str, Any]:
-    """What produced a result: the code's commit, the packages and the kind of machine."""
-    command = ["git", "describe", "--always", "--dirty", "--abbrev=12", "--exclude=*"]
-    try:
-        found = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
-        commit = found.stdout.strip()
-    except FileNotFoundError:
-        commit = ""
-    return {
-        "date": datetime.now(UTC).date().isoformat(),
-        "commit": commit or "unknown",
-        "machine": f"{platform.system()} {platform.machine()}",
-        "versions": {
-            "python": platform.python_version(),
-            **{p: metadata.version(p) for p in _PACKAGES},
-        },
-    }
+@dataclass
+class Track:
+    """One unit's outcomes: for each repetition's number, a value of each quantity."""
+
+    key: str
+    quantities: list[Quantity] = field(default_factory=list)
+    rows: dict[int, tuple[float, ...]] = field(default_factory=dict)
+
+    def __getitem__(self, repetition: int) -> dict[str, float]:
+        return dict(zip(self.quantities, self.rows[repetition], strict=True))
+
+    def put(self, repetition: int, values: Mapping[str, float]) -> None:
+        """Keep a repetition's values, unless it has some already."""
+        if not self.quantities:
+            self.quantities = [
+                one if isinstance(one, Quantity) else Quantity(one) for one in values
+            ]
+        if set(values) != set(self.quantities):
+            raise ValueError(
+                f"{self.key} gave {sorted(values)} after {sorted(self.quantities)}; keep those "
+                "names the same, or raise its version"
+            )
+        self.rows.setdefault(repetition, tuple(rounded(values[one]) for one in self.quantities))
+
+    def missing(self, count: int) -> list[int]:
+        """Which of the first ``count`` repetitions it lacks."""
+        return [repetition for repetition in range(count) if repetition not in self.rows]
+
+    def columns(self, repetitions: Iterable[int]) -> dict[Quantity, tuple[float, ...]]:
+        """Each quantity's values in these repetitions."""
+        values = zip(*(self.rows[repetition] for repetition in repetitions), strict=True)
+        return dict(zip(self.quantities, values, strict=True))
+
+    def to_record(self) -> dict[str, Any]:
+        numbers = sorted(self.rows)
+        columns = self.columns(numbers).items()
+        quantities = [{"name": one, **vars(one), "values": values} for one, values in columns]
+        return {"repetitions": numbers, "quantities": quantities}
+
+    @classmethod
+    def from_record(cls, key: str, record: dict[str, Any]) -> Self:
+        listed = record["quantities"]
+        quantities = [Quantity(q["name"], q["symbol"], q["of"], q["at"]) for q in listed]
+        rows = zip(*(quantity["values"] for quantity in listed), strict=True)
+        return cls(key, quantities, dict(zip(record["repetitions"], rows, strict=True)))
 
 
 class Stored:
-    """One file of outcomes: lists with a value for each repetition, in named tracks.
+    """One cell's tracks, and the runs that computed them. With no folder they stay in memory."""
 
-    A problem has a track for each method, with a list for each rule. A measurement has one track,
-    with a list for each quantity. With no folder, they are held in memory alone.
-    """
+    def __init__(self, folder: Path | None, seed: int, subject: Unit) -> None:
+        self.seed, self.subject = seed, subject
+        # A key follows the unit's code and what that reads, which running it might change.
+        self._keys: dict[Unit, str] = {}
+        self.path = folder and folder / "outcomes" / self.file_name
+        self.tracks, self.runs = self._read(self.path)
+        self._unsaved_seconds: list[float] = []
 
-    def __init__(self, folder: Path | None, seed: int, subject: Problem | Measurement) -> None:
-        self._folder, self._seed, self._subject = folder, seed, subject
-        self.path = folder and _path(folder, seed, subject, subject.version)
-        self.tracks: dict[str, Track] = {}
-        self.runs: list[dict[str, Any]] = []
-        if self.path and self.path.exists():
-            record = read_record(self.path)
-            self.runs, measured = record["runs"], "measurement" in record
-            self.tracks = (
-                {record["measurement"]: record["values"]} if measured else record["pvalues"]
-            )
+    @property
+    def file_name(self) -> str:
+        return f"{slug(self.subject.key)}-{digest(self.seed, self._key(self.subject))}.json.gz"
 
     def of(self, unit: Unit) -> Track:
-        return self.tracks.get(unit.versioned_key, {})
+        """What the unit, as it is now, has computed here."""
+        key = self._key(unit)
+        return self.tracks.setdefault(key, Track(key))
 
-    def count(self, unit: Unit) -> int:
-        return length(self.of(unit))
+    def latest(self, unit: Unit) -> Track:
+        """The same, or else what other code left under its name: the highest version, if any."""
+        if self.of(unit).rows or self.path is None:
+            return self.of(unit)
+        found = [self.of(unit)]
+        paths = self.path.parent.glob(f"{slug(self.subject.key)}-*.json.gz")
+        for path in sorted(paths, key=lambda path: path.stat().st_mtime):
+            tracks = self._read(path)[0].items()
+            found += [one for key, one in tracks if 0 < version_in(key, unit) <= unit.version]
+        return max(found[::-1], key=lambda one: (bool(one.rows), version_in(one.key, unit)))
 
-    def earlier(self, unit: Unit) -> Track:
-        """What the latest of the unit's earlier versions left here, if any did."""
-        for version in range(unit.version - 1, 0, -1):
-            if isinstance(unit, Measurement) and self._folder:
-                if (path := _path(self._folder, self._seed, unit, version)).exists():
-                    return dict(read_record(path)["values"])
-            elif track := self.tracks.get(f"{unit.key}v{version}"):
-                return track
-        return {}
+    def put(self, repetition: int, outcomes: Mapping[Unit, Any], seconds: float) -> None:
+        """Keep what some units gave on one repetition, and the CPU time that it took."""
+        for unit, values in outcomes.items():
+            self.of(unit).put(repetition, values)
+        self._unsaved_seconds.append(seconds)
 
-    def append(self, unit: Unit, values: Mapping[str, float]) -> None:
-        track = self.tracks.setdefault(unit.versioned_key, {})
-        if track and set(values) != set(track):
-            raise ValueError(
-                f"{unit.versioned_key} gave {sorted(values)} after {sorted(track)}; keep those "
-                "names the same, or raise its version"
-            )
-        for name, value in values.items():
-            track.setdefault(name, []).append(rounded(value))
-
-    def adopt(self, other: "Stored", keys: Iterable[str]) -> bool:
-        """Take over those of these tracks that ``other`` has run further; say if there were any."""
-        ahead = {
-            key: other.tracks[key]
-            for key in keys
-            if length(other.tracks.get(key, {})) > length(self.tracks.get(key, {}))
-        }
-        if ahead:
-            self.tracks |= ahead
-            self.runs += [run for run in other.runs if run not in self.runs]
-        return bool(ahead)
+    def adopt(self, other: "Stored", units: Iterable[Unit]) -> None:
+        """Take over the repetitions of these units that only ``other`` has."""
+        if self._merge([other.of(unit) for unit in units]):
+            self.runs = provenance.merged(self.runs + other.runs, max)
+            self._unsaved_seconds.append(0)
 
     def save(self) -> None:
-        if self.path is None:
+        """Add what is new to the file, to which other processes may have added meanwhile."""
+        if self.path is None or not self._unsaved_seconds:
             return
-        # Another notebook may have added to this cell meanwhile.
-        on_disk = Stored(self._folder, self._seed, self._subject)
-        self.adopt(on_disk, on_disk.tracks)
-        key, record = self._subject.versioned_key, {"seed": self._seed, "runs": self.runs}
-        if isinstance(self._subject, Measurement):
-            write_record(self.path, {**record, "measurement": key, "values": self.tracks[key]})
-        else:
-            write_record(self.path, {**record, "problem": key, "pvalues": self.tracks})
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.parent / ".lock"):
+            tracks, runs = self._read(self.path)
+            self._merge(tracks.values())
+            self.runs = provenance.merged(runs + self.runs, max)
+            if seconds := sum(self._unsaved_seconds):
+                own = provenance.this_run() | {"cpu_seconds": seconds}
+                self.runs = provenance.merged([*self.runs, own])
+            self._unsaved_seconds = []
+            self.write(self.path)
 
+    def write(self, path: Path) -> None:
+        tracks = {key: one.to_record() for key, one in sorted(self.tracks.items()) if one.rows}
+        about = {"seed": self.seed, "subject": self._key(self.subject), "runs": self.runs}
+        write_record(path, {**about, "tracks": tracks})
 
-def length(track: Track) -> int:
-    return min(map(len, track.values()), default=0)
+    def _key(self, unit: Unit) -> str:
+        if unit not in self._keys:
+            self._keys[unit] = stored_key(unit)
+        return self._keys[unit]
 
+    def _merge(self, tracks: Iterable[Track]) -> bool:
+        """Add the repetitions that are not here yet, and say whether there were any."""
+        added = False
+        for other in tracks:
+            own = self.tracks.setdefault(other.key, Track(other.key))
+            for repetition in other.rows.keys() - own.rows.keys():
+                own.put(repetition, other[repetition])
+                added = True
+        return added
 
-def _path(folder: Path, seed: int, unit: Unit, version: int) -> Path:
-    name = f"{slug(unit.key)}-{digest(seed, f'{unit.key}v{version}')}.json.gz"
-    return folder / "outcomes" / name
+    def _read(self, path: Path | None) -> tuple[dict[str, Track], list[provenance.Run]]:
+        """A file's tracks and runs; none if it is absent, or is of another seed or subject."""
+        if path is None or not path.exists():
+            return {}, []
+        record = read_record(path)
+        try:
+            if record["format"] == 1:
+                record = format1.upgrade(record, self.subject)
+            if record["seed"] != self.seed or not version_in(record["subject"], self.subject):
+                return {}, []
+            tracks = {key: Track.from_record(key, one) for key, one in record["tracks"].items()}
+        except (KeyError, ValueError) as error:
+            raise ValueError(f"{path} is damaged ({error}); delete it to compute it anew") from None
+        return tracks, provenance.merged(record["runs"])

@@ -12,19 +12,27 @@ from matplotlib.figure import Figure
 
 from specmmd.experiments._analysis import captions, claims, display, drawing, export
 from specmmd.experiments._runner.plan import Plan
-from specmmd.experiments._runner.results import Results, as_table, tabulate, title_of, units_of
+from specmmd.experiments._runner.records import settings_path, write_settings
+from specmmd.experiments._runner.results import (
+    Results,
+    as_table,
+    needs_rerun,
+    tabulate,
+    title_of,
+    units_of,
+)
 from specmmd.experiments._runner.settings import Settings, require_writable, validate
 from specmmd.experiments._runner.simulate import simulate
-from specmmd.experiments._runner.store import settings_path, write_settings
+from specmmd.experiments._runner.store import Stored
 from specmmd.experiments.units import Measurement, Problem
 
 
 class Study:
     """An experiment of a stored run, perhaps with some of its settings changed.
 
-    With nothing changed it reads the stored outcomes. Otherwise it computes those that are missing,
-    and keeps them in ``output``, or else in a folder ``scratch`` beside ``folder``. Making one also
-    sets Matplotlib to the project's style.
+    With nothing changed it reads the stored outcomes. After a change of a setting, or of a plugin's
+    code, it computes those that are missing, and keeps them in ``output``, or else in a folder
+    ``scratch`` beside ``folder``. Making one also sets Matplotlib to the project's style.
 
     Parameters
     ----------
@@ -64,7 +72,9 @@ class Study:
         mnist_source: str | None = None,
         **parameters: Any,
     ) -> None:
-        self.name, self._results = name, Results(folder)
+        self._results = Results(folder)
+        self.name = name = self._results.settings.current_name(name)
+        self._tables: dict[str, pd.DataFrame] = {}
         self._output = None if output is None else require_writable(Path(output))
         self._in_place = bool(self._output and self._output.resolve() == Path(folder).resolve())
         if self._in_place and settings_path(Path(folder)).exists():
@@ -120,6 +130,16 @@ class Study:
             export.write_figure(self._output / "figures" / self.name, figure)
         return display.show(figure)
 
+    def save_table(self, name: str, table: pd.DataFrame) -> display.Shown:
+        """Write a further table, such as fitted slopes, to ``output``, and show it.
+
+        `make verify` computes it again, so it belongs in a cell that is no mere illustration.
+        """
+        self._tables[name] = table.copy()
+        if self._output:
+            export.write_table(self._output / "tables" / name, table)
+        return display.show(table)
+
     def judge(self, *stated: claims.Claim) -> display.Shown:
         """Give each claim its verdict, write the checks to ``output``, and show both."""
         # With a setting changed, this is no longer the experiment that the authors ran.
@@ -135,14 +155,21 @@ class Study:
     @cached_property
     def _outcomes(self) -> pd.DataFrame:
         source, cells = self._results.folder, self._plan.all_cells
-        if not self._is_changed:
+        stores = (Stored(source, self.seed, cell.subject) for cell in cells)
+        edited = any(
+            needs_rerun(stored, unit)
+            for cell, stored in zip(cells, stores, strict=True)
+            for unit in cell.wanted
+        )
+        if not self._is_changed and not edited:
             if self._output and not (self._in_place and self.name in self._results._changed):
                 settings_path(self._output, self.name).unlink(missing_ok=True)
             return self._results.outcomes(self.name)
         place = self._output or source.resolve().with_name("scratch")
-        stores = simulate(cells, self.seed, place, start_from=source, interactive=True)
-        write_settings(place, self._settings, self.name)
-        return tabulate(cells, stores)
+        filled = simulate(cells, self.seed, place, start_from=source, interactive=True)
+        if self._is_changed or not self._in_place:
+            write_settings(place, self._settings, self.name)
+        return tabulate(cells, filled)
 
 
 def _plain(value: Any) -> Any:

@@ -1,34 +1,49 @@
-"""Checking stored results against the code: p-values by sample, tables and claims in full.
+"""Checking stored results against the code: outcomes by sample, tables and claims in full.
 
 Another processor may round a near-tie the other way. So a p-value may be off by up to two
-resamples, in at most one value plus one in a thousand. Anything more is a mismatch, and so is a
-measured value that is off by more than its measurement's tolerance.
+resamples, in one repetition of a track, and in at most one value plus one in a thousand. Anything
+more is a mismatch, and so is a measured value that is off by more than its tolerance.
 """
 
 import csv
 import io
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from specmmd.experiments._analysis.export import to_csv
 from specmmd.experiments._runner import notebooks
-from specmmd.experiments._runner.plan import Cell, Plan
-from specmmd.experiments._runner.results import Results, claims_table, has_first_format
-from specmmd.experiments._runner.simulate import run_repetition
-from specmmd.experiments._runner.store import Stored, rounded
+from specmmd.experiments._runner.identity import version_in
+from specmmd.experiments._runner.plan import Plan
+from specmmd.experiments._runner.records import FORMAT, read_record, settings_path
+from specmmd.experiments._runner.results import Results, claims_table
+from specmmd.experiments._runner.simulate import Task, compute
+from specmmd.experiments._runner.store import Stored, Track, rounded
 from specmmd.experiments._runner.study import Study
 from specmmd.experiments.units import Measurement, Problem
 
 _STEPS_ALLOWED = 2
-_Seeded = tuple[int, Cell]
+# After a near-tie, so many earlier repetitions tell rounding from values that are out of place.
+_FOLLOW_UP = 4
+
+
+class _Cell(NamedTuple):
+    """A cell that can be recomputed here: its seed and subject, and each unit's stored track."""
+
+    seed: int
+    subject: Problem | Measurement
+    tracks: dict[Any, Track]
+
+    def task(self, repetition: int) -> Task:
+        units = [unit for unit, track in self.tracks.items() if repetition in track.rows]
+        return self.seed, self.subject, repetition, units
 
 
 @dataclass
@@ -38,7 +53,7 @@ class Verification:
     repetitions: int = 0
     pvalues: int = 0
     values: int = 0
-    tables: int = 0
+    tables: list[str] = field(default_factory=list)
     claims: int = 0
     mismatches: list[str] = field(default_factory=list)
     near_ties: list[str] = field(default_factory=list)
@@ -50,7 +65,7 @@ class Verification:
         lines += [f"MISMATCH {mismatch}" for mismatch in self.mismatches]
         lines.append(
             f"Recomputed {self.pvalues:,} p-values from {self.repetitions} repetitions, "
-            f"{self.values:,} measured values, {self.tables} tables and {self.claims} claims: "
+            f"{self.values:,} measured values, {len(self.tables)} tables and {self.claims} claims: "
             f"{len(self.mismatches)} mismatches, {len(self.skipped)} cells skipped."
         )
         return "\n".join(lines)
@@ -61,36 +76,35 @@ def verify(
     *,
     seed: int,
     samples: int,
+    thorough: bool = False,
     mnist_folder: Path | None = None,
     notebook_folder: Path = Path("notebooks"),
 ) -> Verification:
     """Recompute ``samples`` repetitions, spread evenly over the cells, and everything derived.
 
-    Half as many again are spread over the kinds of measurement, at least one for each.
+    Half as many again are spread over the kinds of measurement, at least one for each. To be
+    ``thorough`` is to add the last repetition of every track, which moves if any before it has.
     """
     results, found, rng = Results(folder), Verification(), np.random.default_rng(seed)
     for name in results.names:
-        found.tables += 1
+        found.tables.append(name)
         found.mismatches += _compare(folder / "tables" / f"{name}.csv", results.table(name))
     _rejudge(results, notebook_folder, found)
     cells = _recomputable(results, mnist_folder, found)
     cells = [cells[index] for index in rng.permutation(len(cells))]
     if not cells:
         found.mismatches.append("no cell could be recomputed")
-    tests = [one for one in cells if isinstance(one[1].subject, Problem)]
-    kinds: dict[str, list[_Seeded]] = {}
-    for one in (one for one in cells if isinstance(one[1].subject, Measurement)):
-        kinds.setdefault(one[1].subject.name, []).append(one)
-    chosen = [
-        (*tests[index], repetition)
-        for index, count in Counter(islice(cycle(range(len(tests))), samples)).items()
-        for repetition in _draw(tests[index][1], count, rng)
-    ]
-    for kind in islice(cycle(map(cycle, kinds.values())), max(samples // 2, len(kinds))):
-        root, cell = next(kind)
-        chosen += [(root, cell, repetition) for repetition in _draw(cell, 1, rng)]
-    for root, cell, repetition in tqdm(chosen, unit="repetition", disable=None, leave=False):
-        _recompute(Stored(folder, root, cell.subject), root, cell, repetition, found)
+    chosen = _sample(cells, samples, rng)
+    for cell in cells if thorough else []:
+        lasts: dict[int, dict[Any, Track]] = {}
+        for unit, track in cell.tracks.items():
+            lasts.setdefault(max(track.rows), {})[unit] = track
+        chosen += [(cell._replace(tracks=tracks), last) for last, tracks in lasts.items()]
+    for cell, repetition in _recompute(chosen, found, all_cores=thorough):
+        earlier = [(cell, one) for one in range(max(repetition - _FOLLOW_UP, 0), repetition)]
+        if _recompute(earlier, Verification(mismatches=found.mismatches), all_cores=False):
+            where = _where(cell.subject, *cell.tracks)
+            found.mismatches.append(f"{where}: several repetitions differ (too many for rounding)")
     if len(found.near_ties) > 1 + found.pvalues // 1000:
         found.mismatches += [f"{tie} (too many for rounding)" for tie in found.near_ties]
         found.near_ties = []
@@ -99,7 +113,8 @@ def verify(
 
 def _rejudge(results: Results, notebook_folder: Path, found: Verification) -> None:
     """Have the notebooks compute their checks again, and the verdicts follow from those."""
-    if has_first_format(results.folder):
+    stored = settings_path(results.folder)
+    if stored.exists() and read_record(stored)["format"] < FORMAT:
         found.skipped["the claims"] = "an earlier version made them"
         return
     for name in results.names:
@@ -112,29 +127,33 @@ def _rejudge(results: Results, notebook_folder: Path, found: Verification) -> No
                 one for one in names.values() if isinstance(one, Study) and one.name == name
             )
             found.mismatches += _compare(path, study._checks)
+            for stem, table in study._tables.items():
+                found.tables.append(stem)
+                found.mismatches += _compare(results.folder / "tables" / f"{stem}.csv", table)
     claims = claims_table(results)
     found.claims = len(claims)
     found.mismatches += _compare(results.folder / "claims.csv", claims)
 
 
-def _recomputable(
-    results: Results, mnist_folder: Path | None, found: Verification
-) -> list[_Seeded]:
-    unchanged = [name for name in results.names if name not in results._changed]
-    every = [results.settings.model_copy(update={"only": " ".join(unchanged)})] * bool(unchanged)
+def _recomputable(results: Results, mnist_folder: Path | None, found: Verification) -> list[_Cell]:
+    every = list(results._changed.values())
+    if unchanged := [name for name in results.names if name not in results._changed]:
+        every.insert(0, results.settings.model_copy(update={"only": " ".join(unchanged)}))
     cells = []
-    for settings in [*every, *results._changed.values()]:
+    for settings in every:
         if mnist_folder is not None:
             settings = settings.model_copy(update={"mnist_folder": mnist_folder.resolve()})
         for cell in Plan(settings).all_cells:
             subject, stored = cell.subject, Stored(results.folder, settings.seed, cell.subject)
-            for unit in [unit for unit in cell.wanted if not stored.of(unit)]:
-                found.skipped[_where(subject, unit)] = "an earlier version made it"
-                del cell.wanted[unit]
+            tracks = {unit: stored.latest(unit) for unit in cell.wanted}
+            for unit in cell.wanted:
+                if version_in(tracks[unit].key, unit) < unit.version:
+                    found.skipped[_where(subject, unit)] = "an earlier version made it"
+                    del tracks[unit]
             if isinstance(subject, Problem) and (reason := subject.missing()):
                 found.skipped[subject.key] = reason
-            elif cell.wanted:
-                cells.append((settings.seed, cell))
+            elif tracks:
+                cells.append(_Cell(settings.seed, subject, tracks))
     return cells
 
 
@@ -142,35 +161,63 @@ def _where(subject: Problem | Measurement, unit: Any) -> str:
     return subject.key if unit is subject else f"{subject.key}, {unit.key}"
 
 
-def _draw(cell: Cell, count: int, rng: np.random.Generator) -> list[int]:
+def _sample(cells: list[_Cell], samples: int, rng: np.random.Generator) -> list[tuple[_Cell, int]]:
+    """Cells and repetitions: the problems' in turn, and then each kind of measurement's."""
+    tests = [cell for cell in cells if isinstance(cell.subject, Problem)]
+    kinds: dict[str, list[_Cell]] = {}
+    for cell in cells:
+        if isinstance(cell.subject, Measurement):
+            kinds.setdefault(cell.subject.name, []).append(cell)
+    counts = Counter(islice(cycle(range(len(tests))), samples))
+    wanted = [(tests[index], count) for index, count in counts.items()]
+    turns = islice(cycle(map(cycle, kinds.values())), max(samples // 2, len(kinds)))
+    wanted += [(next(kind), 1) for kind in turns]
+    return [(cell, repetition) for cell, count in wanted for repetition in _draw(cell, count, rng)]
+
+
+def _draw(cell: _Cell, count: int, rng: np.random.Generator) -> list[int]:
     """Distinct repetitions, each weighted by the number of methods that it was run for."""
-    counts = np.array(list(cell.wanted.values()))
-    weights = (np.arange(counts.max())[:, None] < counts).sum(axis=1)
-    size = min(count, len(weights))
-    return list(rng.choice(len(weights), size, replace=False, p=weights / weights.sum()).tolist())
+    listed = [repetition for track in cell.tracks.values() for repetition in track.rows]
+    numbers, weights = np.unique(listed, return_counts=True)
+    size = min(count, len(numbers))
+    return list(rng.choice(numbers, size, replace=False, p=weights / weights.sum()).tolist())
 
 
-def _recompute(stored: Stored, seed: int, cell: Cell, repetition: int, found: Verification) -> None:
-    units = [unit for unit, count in cell.wanted.items() if repetition < count]
-    found.repetitions += isinstance(cell.subject, Problem)
-    for unit, fresh in zip(
-        units, run_repetition(seed, cell.subject, repetition, units), strict=True
-    ):
-        where = f"{_where(cell.subject, unit)}, repetition {repetition}"
-        if set(fresh) != set(stored.of(unit)):
-            found.mismatches.append(f"{where}: what is stored is not {sorted(fresh)}")
-            continue
-        for name, value in fresh.items():
-            kept, now = stored.of(unit)[name][repetition], rounded(value)
-            report = f"{where}, {name}: stored {kept}, recomputed {now}"
-            if not isinstance(unit, Measurement):
-                found.pvalues += 1
-                near = abs(kept - now) <= _STEPS_ALLOWED * unit.step(name) + 1e-5
-                (found.near_ties if near else found.mismatches).extend([report] * (kept != now))
-            elif not name.startswith("seconds"):
-                found.values += 1
-                if not math.isclose(kept, now, rel_tol=2e-5, abs_tol=unit.tolerance):
-                    found.mismatches.append(report)
+def _recompute(
+    chosen: list[tuple[_Cell, int]], found: Verification, *, all_cores: bool
+) -> list[tuple[_Cell, int]]:
+    """Compare these repetitions with the code's, and return each track that has a near-tie."""
+    tasks = [cell.task(number) for cell, number in chosen]
+    tied = []
+    done = compute(tasks, all_cores=all_cores)
+    for (cell, number), (*_, units), (outcomes, _) in zip(chosen, tasks, done, strict=True):
+        found.repetitions += isinstance(cell.subject, Problem)
+        for unit, fresh in zip(units, outcomes, strict=True):
+            ties, where = len(found.near_ties), f"{_where(cell.subject, unit)}, repetition {number}"
+            _compare_values(unit, cell.tracks[unit][number], fresh, where, found)
+            if len(found.near_ties) > ties:
+                tied.append((cell._replace(tracks={unit: cell.tracks[unit]}), number))
+    return tied
+
+
+def _compare_values(
+    unit: Any, kept: dict[str, float], fresh: Mapping[str, float], where: str, found: Verification
+) -> None:
+    if set(fresh) != set(kept):
+        found.mismatches.append(f"{where}: what is stored is not {sorted(fresh)}")
+        return
+    for name, value in fresh.items():
+        then, now = kept[name], rounded(value)
+        report = f"{where}, {name}: stored {then}, recomputed {now}"
+        if not isinstance(unit, Measurement):
+            found.pvalues += 1
+            if then != now:
+                near = abs(then - now) <= _STEPS_ALLOWED * unit.step(name) + 1e-5
+                (found.near_ties if near else found.mismatches).append(report)
+        elif not name.startswith("seconds"):
+            found.values += 1
+            if not math.isclose(then, now, rel_tol=2e-5, abs_tol=unit.tolerance):
+                found.mismatches.append(report)
 
 
 def _compare(path: Path, table: pd.DataFrame) -> list[str]:
