@@ -6,4 +6,4 @@ experiments:
     measurements:
       - {name: strings, repeat: [0, 0.025, 0.05, 0.075, 0.1]}
       # The control.
-      - {name: strings, repeat: 0, copies: 2, repetitions: 100}
+      - {name: strings, repeat: 0, duplicated: true, repetitions: 100}

@@ -16,7 +16,7 @@ from specmmd.experiments.measurements.designs import (
     pairs,
     split,
 )
-from specmmd.experiments.units import ALPHA, Measurement, among
+from specmmd.experiments.units import ALPHA, Flag, Measurement, among
 
 
 def widened(data: Dataset, columns: int, rng: Generator) -> Dataset:
@@ -70,7 +70,7 @@ class Audit(Measurement):
     ignore_design: bool = False
     resamples: PositiveInt = 99
     landmarks: PositiveInt | None = None
-    replication: bool = False
+    replication: Flag = None
 
     def measure(self, rng: Generator) -> dict[str, float]:
         data = NULLS[self.case](rng)
