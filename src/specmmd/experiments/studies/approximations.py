@@ -84,13 +84,16 @@ class Approximations(Measurement):
         rows, labelings = shuffle_and_label(rows, self.size, self.resamples, rng)
         kernel = Gaussian(self.bandwidth * Scales(rows, rng).median(Gaussian.metric))
         kernel(rows[:2], rows[:2])  # Loads the compiled loops before any clock starts.
-        ways: dict[str, Callable[[], Spectrum]] = {"exact": partial(exact, kernel, rows)}
-        for count in FEATURE_COUNTS:
-            ways[f"nystrom {count}"] = partial(nystrom, kernel, rows, count)
-            ways[f"fourier {count}"] = partial(fourier, kernel, rows, count, rng)
         found: dict[str, float] = {}
-        for way, spectrum in ways.items():
+
+        def run(rejected: str, seconds: str, spectrum: Callable[[], Spectrum]) -> None:
             start = time.process_time()
-            found[way] = decisions.fuse(statistics(spectrum(), labelings)).pvalue <= ALPHA
-            found[f"seconds {way}"] = round(time.process_time() - start, 5)
+            found[rejected] = decisions.fuse(statistics(spectrum(), labelings)).pvalue <= ALPHA
+            found[seconds] = round(time.process_time() - start, 5)
+
+        run("exact", self.quantity("exact_seconds"), partial(exact, kernel, rows))
+        for count in FEATURE_COUNTS:
+            for way, approximate in [("nystrom", nystrom), ("fourier", partial(fourier, rng=rng))]:
+                name = partial(self.quantity, of=way, at=count)
+                run(name("rejected"), name("seconds"), partial(approximate, kernel, rows, count))
         return found
