@@ -33,9 +33,9 @@ def run(tmp_path, monkeypatch, capsys, table):
     monkeypatch.chdir(tmp_path)
     table.to_csv("clean.csv", index=False)
 
-    def run(*arguments, command="compare"):
+    def run(*arguments, command="compare", resamples=99):
         try:
-            status = main([command, *arguments, "--resamples", "99"])
+            status = main([command, *arguments, "--resamples", str(resamples)])
         except SystemExit as stop:
             status = stop.code
         return status, *capsys.readouterr()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from specmmd import _present
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
+from specmmd._core.messages import InputError, Phrase
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
 from specmmd._explain import Findings, explain
@@ -238,18 +239,22 @@ def compare(
         indicators=indicators.codings(),
     )
     if complaint := run.too_coarse(grouping.subjects):
-        warnings.warn(complaint, stacklevel=3)
+        warnings.warn(str(complaint), stacklevel=3)
     found = explain(run, tables, grouping, selection, rows, indicators, generator)
     return Comparison(**vars(found))
 
 
-def _titles(count: int, by: Any, groups: Sequence[Any] | None) -> list[Any]:
+def _titles(count: int, by: Any, groups: Sequence[Any] | None) -> list[Any] | None:
     if (by is None) == (count == 1):
-        raise ValueError("give two or more tables, or else one and its column of groups as by=")
+        raise InputError(
+            Phrase("give two or more tables, or else one and its column of groups as {by}")
+        )
     if by is not None:
-        return ["the table"]
+        return None
     if groups is None:
         return list(ascii_lowercase[:count]) if count <= 26 else list(range(1, count + 1))
     if not isinstance(groups, list | tuple) or not len(groups) == len(set(groups)) == count:
-        raise ValueError(f"without by=, groups= names the tables; list {count} different names")
+        raise InputError(
+            Phrase("without {by}, {groups} names the tables"), f"list {count} different names"
+        )
     return list(groups)

@@ -128,7 +128,7 @@ def pooled_test(
         kernels=None if selection is None else partial(_kernels, selection),
     )
     if complaint := run.too_coarse("rows" if clusters is None else "clusters"):
-        warnings.warn(complaint, stacklevel=2)
+        warnings.warn(str(complaint), stacklevel=2)
     return result_of(run)
 
 

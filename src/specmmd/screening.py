@@ -8,16 +8,15 @@ import pandas as pd
 
 from specmmd._core import checks
 from specmmd._core.adjustment import ADJUSTMENTS
-from specmmd._core.execution import serial_blas
+from specmmd._core.messages import InputError, as_keyword
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
-from specmmd._screen import Comparer, Screen, ScreenPlan, remarks
-from specmmd._tables import Tables, select
+from specmmd._screen import Screen, ScreenPlan
+from specmmd._tables import Tables
 
 __all__ = ["screen"]
 
 
-@serial_blas()
 def screen(
     table: Any,
     *,
@@ -128,24 +127,19 @@ def screen(
     checks.one_of("adjust", adjust, ADJUSTMENTS)
     check_smallest_p(smallest_p)
     if not checks.positive("alpha", alpha) < 1:
-        raise ValueError(f"alpha must be below 1, not {alpha!r}")
-    if by is None:
-        raise ValueError("name the column of groups as by=")
+        raise InputError(f"alpha must be below 1, not {alpha!r}")
     tables = Tables(
         [table],
-        ["the table"],
-        use_rep,
-        layer,
+        use_rep=use_rep,
+        layer=layer,
         decimal=decimal,
         thousands=thousands,
         date_format=date_format,
         na_values=na_values,
     )
     plan = ScreenPlan(tables, by, reference, within, groups, strata, clusters)
-    whole = Screen(plan, ADJUSTMENTS[adjust], alpha)
-    if complaint := whole.futile():
-        warnings.warn(complaint, stacklevel=3)
-    selection = select(tables, plan.everything, ignore, keep, categorical, generator)
-    found = whole.run(Comparer(plan, selection, count, generator), smallest_p)
-    found.attrs = {"reference": plan.against, "notes": list(remarks(plan, selection))}
-    return found
+    comparisons = Screen(plan, adjust, alpha)
+    if complaint := comparisons.futile():
+        warnings.warn(str(complaint), stacklevel=2)
+    columns = {"ignore": ignore, "keep": keep, "categorical": categorical}
+    return comparisons.run(count, smallest_p, generator, as_keyword, **columns)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from specmmd._core.messages import InputError, Message, Option, Phrase, Text
 from specmmd._core.types import Array, Floats, Seed
 
 MAX_ROWS = 50_000
@@ -15,23 +16,27 @@ _DEFAULT_RESAMPLES = 999
 _USUAL_LEVEL = 0.05
 # Labels take a byte each, so at the default max_rows they stay within 1 GB.
 _LABELS_PER_ALLOWED_ROW = 20_000
+RESAMPLES = Option("n_resamples", bare=True)
 
 
 def one_of(argument: str, value: Any, names: Collection[str]) -> None:
     if not isinstance(value, str) or value not in names:
-        raise ValueError(f"{argument}={value!r} is unknown; choose from {', '.join(names)}")
+        raise InputError(f"{argument}={value!r} is unknown", f"choose from {', '.join(names)}")
 
 
 def whole_number(argument: str, value: Any, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < least:
-        raise ValueError(f"{argument} must be a whole number of at least {least}, not {value!r}")
+        option = Option(argument, bare=True)
+        raise InputError(
+            Phrase("{} must be a whole number of at least {}, not {!r}", option, least, value)
+        )
     return int(value)
 
 
 def positive(argument: str, value: Any) -> float:
     # The lower end keeps the reciprocal finite.
     if not isinstance(value, numbers.Real) or not 1e-307 < float(value) < math.inf:
-        raise ValueError(f"{argument} must be positive and finite, not {value!r}")
+        raise InputError(f"{argument} must be positive and finite, not {value!r}")
     return float(value)
 
 
@@ -39,7 +44,7 @@ def positives(argument: str, values: Any) -> Floats:
     """One positive number or several, as a 1-D array."""
     items = np.asarray(values, dtype=object).ravel().tolist()
     if not items:
-        raise ValueError(f"{argument} is empty; give at least one positive number")
+        raise InputError(f"{argument} is empty", "give at least one positive number")
     return np.array([positive(argument, item) for item in items])
 
 
@@ -47,7 +52,7 @@ def generator(rng: Seed) -> np.random.Generator:
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError) as error:
-        raise ValueError(
+        raise InputError(
             f"rng must be a non-negative whole number, a Generator or None, not {rng!r}"
         ) from error
 
@@ -57,17 +62,18 @@ def same_columns(samples: Mapping[str, Array]) -> None:
     for name, sample in others:
         if sample.shape[1:] != first.shape[1:]:
             counts = ["×".join(map(str, rows.shape[1:])) or "no" for rows in (first, sample)]
-            raise ValueError(
-                f"{first_name} has {counts[0]} columns and {name} has {counts[1]}; give both "
-                "the same columns, with one observation a row"
+            raise InputError(
+                f"{first_name} has {counts[0]} columns and {name} has {counts[1]}",
+                "give both the same columns, with one observation a row",
             )
 
 
 def within_limit(rows: int, max_rows: int) -> None:
     if rows > whole_number("max_rows", max_rows, 4):
-        raise ValueError(
+        raise InputError(
             f"the samples have {rows:,} rows together, above max_rows={max_rows:,}, and this "
-            "test's time grows with the square of the rows; use pooled_test, or raise max_rows"
+            "test's time grows with the square of the rows",
+            "use pooled_test, or raise max_rows",
         )
 
 
@@ -104,33 +110,33 @@ def resamples(
     count = resample_count(requested)
     most = max_rows * _LABELS_PER_ALLOWED_ROW // max(sum(sizes), 5000)
     if count > most:
-        raise ValueError(
+        raise InputError(
             f"n_resamples={count:,} is above the limit of {most:,} for {sum(sizes):,} rows and "
-            f"max_rows={max_rows:,}; lower n_resamples or raise max_rows"
+            f"max_rows={max_rows:,}",
+            "lower n_resamples or raise max_rows",
         )
     n, m = sizes
     # Swapping two groups of one size leaves every statistic as it is.
     partitions = math.comb(n + m, min(n, m, 20)) // (2 if n == m else 1)
     few_rows = f"{n} against {m} permuted rows", "collect more rows"
     if complaint := too_coarse(partitions, count, *few_rows, comparisons):
-        warnings.warn(complaint, stacklevel=stacklevel)
+        warnings.warn(str(complaint), stacklevel=stacklevel)
     return count
 
 
 def too_coarse(
-    partitions: float, n_resamples: int, cause: str, remedy: str, comparisons: int = 1
-) -> str:
+    partitions: float, n_resamples: int, cause: Text, remedy: Text, comparisons: int = 1
+) -> Message | None:
     """Why p ≤ 0.05 is out of reach, if it is. ``cause`` and ``remedy`` are for few partitions."""
     smallest = comparisons / min(partitions, n_resamples + 1)
     if smallest <= _USUAL_LEVEL:
-        return ""
+        return None
     needed = math.ceil(comparisons / _USUAL_LEVEL)
     if partitions >= needed:
-        cause, remedy = f"n_resamples={n_resamples}", f"raise n_resamples to {needed - 1} or more"
+        cause = Phrase("{}", Option("n_resamples", n_resamples))
+        remedy = Phrase("raise {} to {} or more", RESAMPLES, needed - 1)
     if comparisons > 1:
-        cause += f" and Bonferroni over {comparisons} statistics"
-        remedy += " or use combine='fuse'"
-    return (
-        f"with {cause} the smallest possible p-value is {min(smallest, 1):.3g}, so the test "
-        f"cannot reject at {_USUAL_LEVEL}; {remedy}"
-    )
+        cause = Phrase("{} and Bonferroni over {} statistics", cause, comparisons)
+        remedy = Phrase("{} or use {}", remedy, Option("combine", "fuse"))
+    template = "with {} the smallest possible p-value is {:.3g}, so the test cannot reject at {}"
+    return Message(Phrase(template, cause, min(smallest, 1), _USUAL_LEVEL), remedy)

@@ -11,9 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from specmmd._core.execution import jit
+from specmmd._core.messages import InputError, Phrase, Text
 from specmmd._core.types import Array, Floats
 
 _BLOCK_ENTRIES = 2**18
+_ACROSS_GROUPS = Phrase(
+    "if it was measured in each, pass these labels as {strata} and, as {clusters}, a label for "
+    "each of its samples; if the groups merely reuse labels, make them distinct"
+)
+_ACROSS_STRATA = "merge those strata, or use clusters alone"
 
 
 class _Coded(NamedTuple):
@@ -45,21 +51,18 @@ class Design:
             design = cls(np.arange(count), groups, layers)
         else:
             coded = _code("clusters", clusters, count)
-            across_groups = (
-                "one group. If it was measured in each, pass these labels as strata= and, as "
-                "clusters=, a label for each of its samples; if the groups merely reuse labels, "
-                "make them distinct"
-            )
-            across_strata = "one stratum; merge those strata, or use clusters alone"
             design = cls(
                 coded.codes,
-                _by_cluster(coded, groups, across_groups),
-                _by_cluster(coded, layers, across_strata),
+                _by_cluster(coded, groups, "group", _ACROSS_GROUPS),
+                _by_cluster(coded, layers, "stratum", _ACROSS_STRATA),
             )
         if not design.mixed().any():
-            raise ValueError(
-                "each of the strata holds one group only, so no labels can be exchanged; if "
-                "they are donors or batches that each got one treatment, pass them as clusters="
+            raise InputError(
+                "each of the strata holds one group only, so no labels can be exchanged",
+                Phrase(
+                    "if they are donors or batches that each got one treatment, pass them as "
+                    "{clusters}"
+                ),
             )
         return design
 
@@ -181,12 +184,12 @@ def _shuffle(
         members[b] = listed[: members.shape[1]]
 
 
-def _by_cluster(clusters: _Coded, by_row: Array, complaint: str) -> Array:
+def _by_cluster(clusters: _Coded, by_row: Array, what: str, remedy: Text) -> Array:
     values = np.zeros(len(clusters.labels), int)
     values[clusters.codes] = by_row
     if (split := values[clusters.codes] != by_row).any():
         label = clusters.labels[clusters.codes[split.argmax()]]
-        raise ValueError(f"clusters: {label!r} has rows in more than {complaint}")
+        raise InputError(f"clusters: {label!r} has rows in more than one {what}", remedy)
     return values
 
 
@@ -196,20 +199,20 @@ def _code(argument: str, labels: Any, count: int) -> _Coded:
     values = np.asarray(labels)
     if values.shape != (count,):
         given = f"has shape {values.shape}" if values.ndim else f"is {labels!r}"
-        raise ValueError(
-            f"{argument} {given}; give one label for each of the {count:,} rows, in the order "
-            "of the samples stacked"
+        raise InputError(
+            f"{argument} {given}",
+            f"give one label for each of the {count:,} rows, in the order of the samples stacked",
         )
     numbers: dict[Any, int] = {}
     try:
         codes = np.array([numbers.setdefault(label, len(numbers)) for label in values.tolist()])
     except TypeError as error:
-        raise ValueError(f"{argument} must be one number or string a row ({error})") from None
+        raise InputError(f"{argument} must be one number or string a row ({error})") from None
     for label, code in numbers.items():
         if _is_missing(label):
-            raise ValueError(
-                f"{argument} has no label in row {np.argmax(codes == code)}; give it one, "
-                "or drop that row"
+            raise InputError(
+                f"{argument} has no label in row {np.argmax(codes == code)}",
+                "give it one, or drop that row",
             )
     return _Coded(codes, list(numbers))
 

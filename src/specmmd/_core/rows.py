@@ -6,6 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from specmmd._core import checks, samples
+from specmmd._core.messages import InputError
 from specmmd._core.types import Array, Floats
 
 _BLOCK_ENTRIES = 2**19
@@ -30,9 +31,10 @@ class Stacked:
     def __init__(self, named: Mapping[str, Any]) -> None:
         self.sizes = samples.sizes_of(named, least=2)
         if sum(self.sizes) > _MOST_ROWS:
-            raise ValueError(
+            raise InputError(
                 f"the samples have {sum(self.sizes):,} rows together, above the limit of "
-                f"{_MOST_ROWS:,}; subsample them"
+                f"{_MOST_ROWS:,}",
+                "subsample them",
             )
         views = {name: _view(name, sample) for name, sample in named.items()}
         checks.same_columns(views)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from specmmd._core import checks
+from specmmd._core.messages import InputError
 from specmmd._core.types import Array, Floats
 
 # Beyond these spreads, squared distances and their reciprocals leave double precision.
@@ -22,9 +23,9 @@ def pool(
     """
     for name, sample in samples.items():
         if is_sparse(sample):
-            raise ValueError(
-                f"{name} is a sparse matrix, which only pooled_test with built-in kernels takes; "
-                f"pass {name}.toarray()"
+            raise InputError(
+                f"{name} is a sparse matrix, which only pooled_test with built-in kernels takes",
+                f"pass {name}.toarray()",
             )
     sizes = sizes_of(samples, least)
     checks.within_limit(sum(sizes), max_rows)
@@ -62,7 +63,7 @@ def as_compressed(name: str, sample: Any, layout: str) -> Any:
     from scipy import sparse
 
     if sample.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must hold real numbers, and its type is {sample.dtype}")
+        raise InputError(f"{name} must hold real numbers, and its type is {sample.dtype}")
     sample = sample.reshape(-1, 1) if sample.ndim == 1 else sample
     _require_rows(name, sample)
     matrix = (sparse.csr_array if layout == "csr" else sparse.csc_array)(sample)
@@ -86,7 +87,7 @@ def as_matrix(name: str, sample: Any) -> Floats:
 def as_view(name: str, sample: Any) -> Array:
     """A sample as rows of numbers, which for an array neither copies nor reads it."""
     if np.ma.is_masked(sample):
-        raise ValueError(f"{name} has masked values; drop or impute those rows")
+        raise InputError(f"{name} has masked values", "drop or impute those rows")
     try:
         array = np.asarray(sample)
         if array.dtype.kind == "O":
@@ -94,9 +95,10 @@ def as_view(name: str, sample: Any) -> Array:
         if array.dtype.kind not in "biuf":
             raise TypeError(f"its type is {array.dtype}")
     except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{name} must be rows of real numbers, all of one length ({error}); convert it, "
-            "pass a kernel function that takes such observations, or for tables use compare"
+        raise InputError(
+            f"{name} must be rows of real numbers, all of one length ({error})",
+            "convert it, pass a kernel function that takes such observations, or for tables use "
+            "compare",
         ) from error
     if array.ndim == 1:
         array = array[:, None]
@@ -113,38 +115,40 @@ def require_finite(name: str, rows: Array, first_row: int = 0) -> None:
 def require_moderate(names: Iterable[str], rows: Floats) -> None:
     spread = float((rows.max(axis=0) / 2 - rows.min(axis=0) / 2).max()) * 2
     if spread and not _SPREADS[0] < spread < _SPREADS[1]:
-        raise ValueError(
+        raise InputError(
             f"the values of {' and '.join(names)} span {spread:.3g}, outside "
-            f"{_SPREADS[0]:g} to {_SPREADS[1]:g}; rescale them by a common factor"
+            f"{_SPREADS[0]:g} to {_SPREADS[1]:g}",
+            "rescale them by a common factor",
         )
 
 
 def _require_rows(name: str, array: Any) -> None:
     if array.ndim != 2 or array.shape[1] == 0:
-        raise ValueError(
-            f"{name} has shape {array.shape}; reshape it to (rows, columns), with a column or more"
+        raise InputError(
+            f"{name} has shape {array.shape}",
+            "reshape it to (rows, columns), with a column or more",
         )
 
 
 def _not_finite(name: str, row: Any, column: Any) -> ValueError:
-    return ValueError(
-        f"{name} has NaN or infinity, first in row {row}, column {column}; "
-        "drop or impute those rows"
+    return InputError(
+        f"{name} has NaN or infinity, first in row {row}, column {column}",
+        "drop or impute those rows",
     )
 
 
 def _size(name: str, sample: Any, least: int) -> int:
     if is_annotated(sample):
-        raise ValueError(f"{name} is an AnnData object; pass {name}.X, or use compare")
+        raise InputError(f"{name} is an AnnData object", f"pass {name}.X, or use compare")
     unusable = isinstance(sample, str | bytes | Mapping) or not isinstance(sample, Sized)
     if unusable or getattr(sample, "ndim", 1) == 0:
-        raise ValueError(
-            f"{name} is a {type(sample).__name__}; pass an array or a list of observations"
+        raise InputError(
+            f"{name} is a {type(sample).__name__}", "pass an array or a list of observations"
         )
     size = int(sample.shape[0]) if is_sparse(sample) else len(sample)
     if size < least:
-        raise ValueError(
-            f"{name} has too few rows: {size}; give at least {least}, one observation a row"
+        raise InputError(
+            f"{name} has too few rows: {size}", f"give at least {least}, one observation a row"
         )
     return size
 
@@ -155,9 +159,9 @@ def _require_aligned(samples: Mapping[str, Any]) -> None:
     first = next(iter(headers), "")
     for name, header in headers.items():
         if header != headers[first] and set(header) == set(headers[first]):
-            raise ValueError(
-                f"{first} and {name} have their columns in different orders; "
-                f"pass {name}[{first}.columns]"
+            raise InputError(
+                f"{first} and {name} have their columns in different orders",
+                f"pass {name}[{first}.columns]",
             )
 
 

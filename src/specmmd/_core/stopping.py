@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from specmmd._core import checks
+from specmmd._core.messages import InputError
 from specmmd._core.types import Array
 
 MOST_RESAMPLES = 10**7
@@ -32,7 +33,7 @@ class SequentialPvalue(NamedTuple):
 def check_smallest_p(smallest_p: float | None) -> None:
     least = 1 / MOST_RESAMPLES
     if smallest_p is not None and not least <= checks.positive("smallest_p", smallest_p) < 1:
-        raise ValueError(f"smallest_p must be at least {least:g} and below 1, not {smallest_p!r}")
+        raise InputError(f"smallest_p must be at least {least:g} and below 1, not {smallest_p!r}")
 
 
 def besag_clifford(exceedances: Iterable[Array], n_resamples: int) -> SequentialPvalue:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtri
 
+from specmmd._core.messages import Note, Phrase
 from specmmd._core.types import Array, Floats
 from specmmd._tables import Column, Grouping, is_multiple, listing, looks_like_time, scaled
 
@@ -17,26 +18,34 @@ _ENOUGH_IN_A_CELL = 10
 _PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])", re.IGNORECASE)
 
 
-def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[str]:
+def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
     if grouping.clustered:
         return
     columns = [column for column in columns if not column.trait][:MOST_CHECKED_COLUMNS]
     if copies := _copies(columns, grouping.groups):
-        yield (
-            f"{copies:,} rows repeat another row of their group. If they are copies, the p-value "
-            "is too small: remove them, or number the original rows and pass that as clusters=."
+        yield Note(
+            f"{copies:,} rows repeat another row of their group.",
+            Phrase(
+                "If they are copies, the p-value is too small: remove them, or number the original "
+                "rows and pass that as {clusters}."
+            ),
         )
     elif alike := _alike_neighbours(columns, grouping):
-        yield (
+        yield Note(
             f"Neighbouring rows are alike in {listing(alike, 3)}, as in a time series, so the "
-            "p-value may be too small. Unless the table is merely sorted, number long blocks of "
-            "rows and pass that as clusters=."
+            "p-value may be too small.",
+            Phrase(
+                "Unless the table is merely sorted, number long blocks of rows and pass that as "
+                "{clusters}."
+            ),
         )
     if grouping.stratified and (uneven := _uneven_effects(columns, grouping)):
-        yield (
-            f"The strata disagree about the difference in {listing(uneven, 3)}. If they are donors "
-            "or other samples from a population, the p-value is too small: pass them as clusters= "
-            "and leave out strata=."
+        yield Note(
+            f"The strata disagree about the difference in {listing(uneven, 3)}.",
+            Phrase(
+                "If they are donors or other samples from a population, the p-value is too small: "
+                "pass them as {clusters} and leave out {strata}."
+            ),
         )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from specmmd._core.messages import as_keyword, render
 from specmmd._core.rows import Rows
 from specmmd._core.types import Floats
 from specmmd._explain import assumptions, dependence, group_pairs, notes, ranking
@@ -41,6 +42,13 @@ def explain(
     auc, interval = folds.auc(witness.scores)
     unexplained = interval[0] > 0.5 and ranked["evidence"].max() < _WEAK_EVIDENCE
     unexplained = unexplained and run.calibration.pvalue <= LEVEL
+    cautions = (
+        *assumptions.doubts(columns, grouping),
+        *notes.on_design(grouping, run, interval[1]),
+        *notes.on_sampling(grouping, run, len(folds.rows)),
+        *notes.on_differing(differing, grouping),
+        *notes.on_selection(selection),
+    )
     return Findings(
         run.calibration.pvalue,
         grouping.sizes,
@@ -54,14 +62,9 @@ def explain(
         typical=_typical(tables, grouping, folds, witness.scores),
         witness=_witness_table(tables, grouping, folds, witness.scores),
         set_aside=selection.set_aside,
-        left_out=grouping.left_out,
-        notes=(
-            *assumptions.doubts(columns, grouping),
-            *notes.on_design(grouping, run, interval[1]),
-            *notes.on_sampling(grouping, run, len(folds.rows)),
-            *notes.on_differing(differing, grouping),
-            *notes.on_selection(selection),
-        ),
+        left_out={render(why, as_keyword): count for why, count in grouping.left_out.items()},
+        notes=tuple(map(str, cautions)),
+        _notes=cautions,
         result=result_of(run),
         _preview=_preview(leading, pairs, folds, run),
         _drawn=run.calibration.drawn,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from specmmd._core.messages import Note
 from specmmd._core.result import Result
 from specmmd._core.types import Array
 from specmmd._pooled import Statistic
@@ -43,3 +44,4 @@ class Findings:
     schema_changes: list[str]
     coverage: tuple[int, int]
     interaction: list[Any]
+    _notes: tuple[Note, ...]

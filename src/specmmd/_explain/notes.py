@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from specmmd._core.messages import Note, Phrase
 from specmmd._core.types import Array, Floats
 from specmmd._explain import dependence, group_pairs
 from specmmd._pooled import PooledRun
@@ -19,66 +20,75 @@ from specmmd._tables import (
 )
 
 
-def on_differing(differing: Sequence[Column], grouping: Grouping) -> Iterator[str]:
+def on_differing(differing: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
     doubtful: dict[str, list[Any]] = {}
     for column in differing:
         if column.trait in ("", Trait.PATTERN) and (reason := _caution(column, grouping)):
             doubtful.setdefault(reason, []).append(column.name)
     for reason, names in doubtful.items():
-        yield (
-            f"{listing(names)}{' each' * (len(names) > 1)} {reason}. If it merely records how or "
-            "when the groups were made, it is no finding: leave it out with ignore=."
+        yield Note(
+            f"{listing(names)}{' each' if len(names) > 1 else ''} {reason}.",
+            Phrase(
+                "If it merely records how or when the groups were made, it is no finding: leave it "
+                "out with {ignore}."
+            ),
         )
 
 
-def on_guesses(selection: SelectedColumns) -> Iterator[str]:
+def on_guesses(selection: SelectedColumns) -> Iterator[Note]:
     if selection.guessed:
-        yield f"To compare the values of {listing(selection.guessed, 4)} after all, use keep=."
+        names = listing(selection.guessed, 4)
+        yield Note("", Phrase("To compare the values of {} after all, use {keep}.", names))
 
 
-def on_selection(selection: SelectedColumns) -> Iterator[str]:
+def on_selection(selection: SelectedColumns) -> Iterator[Note]:
     yield from on_guesses(selection)
     if len(selection.columns) > dependence.MOST_COLUMNS:
-        yield f"Pairs of columns are examined only up to {dependence.MOST_COLUMNS} columns."
+        yield Note(f"Pairs of columns are examined only up to {dependence.MOST_COLUMNS} columns.")
 
 
-def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterator[str]:
+def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterator[Note]:
     if complaint := run.too_coarse(grouping.subjects):
-        yield f"{complaint[0].upper()}{complaint[1:]}."
+        yield Note(Phrase("{};", complaint.cause), Phrase("{}.", complaint.remedy))
     if highest_auc < 0.5:
-        yield (
-            "The AUC is below guessing. That happens when the groups share rows or are matched; "
-            "if so, remove the shared rows, or name the pairs with strata=."
+        yield Note(
+            "The AUC is below guessing.",
+            Phrase(
+                "That happens when the groups share rows or are matched; if so, remove the shared "
+                "rows, or name the pairs with {strata}."
+            ),
         )
     design = grouping.design
     if grouping.crossed:
-        yield (
+        yield Note(
             f"{grouping.crossed:,} clusters occur in more than one group, so the groups are "
             f"compared within each. The {len(design.groups):,} samples count alike."
         )
     elif grouping.clustered or grouping.stratified:
         kinds = [f"strata ({design.strata.max() + 1:,})"] * grouping.stratified
         kinds += [f"clusters ({len(design.groups):,}, each counting alike)"] * grouping.clustered
-        yield f"The test and the interval allow for {' and '.join(kinds)}."
+        yield Note(f"The test and the interval allow for {' and '.join(kinds)}.")
     if len(grouping.sizes) > group_pairs.MOST_GROUPS:
-        yield f"Pairs of groups are tested only up to {group_pairs.MOST_GROUPS} groups."
+        yield Note(f"Pairs of groups are tested only up to {group_pairs.MOST_GROUPS} groups.")
 
 
-def on_sampling(grouping: Grouping, run: PooledRun, scored: int) -> Iterator[str]:
+def on_sampling(grouping: Grouping, run: PooledRun, scored: int) -> Iterator[Note]:
     """``scored`` rows have a witness score."""
     groups, bins = grouping.groups, run.bins
     if run.equalised:
-        yield (
+        yield Note(
             "The clusters' sizes differ by group, which would pass for a difference in the rows. "
             f"To even them out, the test drew {len(bins.rows):,} of the {len(groups):,} at random."
         )
     elif len(bins.rows) < 0.99 * len(groups):
-        yield (
+        yield Note(
             f"The test drew {len(bins.rows):,} of the {len(groups):,} rows at random. The rest "
             "have no counterparts in other groups, and would add next to nothing."
         )
     if scored < len(groups):
-        yield f"The AUC, the typical rows and the plots rest on {scored:,} rows drawn at random."
+        yield Note(
+            f"The AUC, the typical rows and the plots rest on {scored:,} rows drawn at random."
+        )
 
 
 def _caution(column: Column, grouping: Grouping) -> str:

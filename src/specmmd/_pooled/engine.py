@@ -9,6 +9,7 @@ import numpy as np
 from specmmd._core import checks
 from specmmd._core.design import Design
 from specmmd._core.execution import serial_blas, threads_only_if
+from specmmd._core.messages import Message
 from specmmd._core.rows import Rows, Subset
 from specmmd._core.types import Array, Floats, Kernel
 from specmmd._pooled.bins import Bins
@@ -41,7 +42,7 @@ class PooledRun:
     indicator_sums: Floats
     calibration: Calibration
 
-    def too_coarse(self, subjects: str) -> str:
+    def too_coarse(self, subjects: str) -> Message | None:
         """Why p ≤ 0.05 was out of reach, if it was. ``subjects`` names what is exchanged."""
         labelings = self.resampling.scheme.design.labeling_count()
         n_resamples = self.resampling.reaching(self.smallest_p).n_resamples

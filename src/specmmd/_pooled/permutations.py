@@ -12,8 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from specmmd._core import checks
 from specmmd._core.design import Design, in_batches
 from specmmd._core.execution import jit
+from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._core.stopping import MOST_RESAMPLES
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.bins import Bins
@@ -94,9 +96,10 @@ class Resampling:
         self, scheme: PermutationScheme, n_resamples: int, rng: np.random.Generator
     ) -> None:
         if n_resamples > MOST_RESAMPLES:
-            raise ValueError(
-                f"n_resamples={n_resamples:,} is above the limit of {MOST_RESAMPLES:,}; "
-                "lower n_resamples"
+            given = Option("n_resamples", n_resamples)
+            raise InputError(
+                Phrase("{} is above the limit of {:,}", given, MOST_RESAMPLES),
+                Phrase("lower {}", checks.RESAMPLES),
             )
         self.scheme, self.n_resamples = scheme, n_resamples
         self._chunk = int(np.clip(_CHUNK_LABELS // len(scheme.design.groups), 128, _CHUNK))

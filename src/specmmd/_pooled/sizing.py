@@ -4,6 +4,7 @@ import numpy as np
 
 from specmmd._core import checks
 from specmmd._core.design import Design
+from specmmd._core.messages import InputError
 from specmmd._pooled.bins import Bins, assign_to_bins
 from specmmd._pooled.families.pairs import pair_count
 from specmmd._pooled.ranks import SHAPES
@@ -23,7 +24,7 @@ def choose_landmarks(requested: int | None, design: Design, columns: int, own_ke
         # The default kernels need their many landmarks for the narrowest of them.
         return max(128, count // 2) if own_kernels else count
     if checks.whole_number("n_landmarks", requested, 2) > _MOST_LANDMARKS:
-        raise ValueError(f"n_landmarks={requested:,} is above the limit of {_MOST_LANDMARKS:,}")
+        raise InputError(f"n_landmarks={requested:,} is above the limit of {_MOST_LANDMARKS:,}")
     return requested
 
 
@@ -59,8 +60,9 @@ def choose_bins(design: Design, columns: int, n_landmarks: int, rng: np.random.G
         # Groups of unequal size get several times the aim, which so wide a table cannot afford.
         bins = assign_to_bins(design, aim // 2, rng)
     if len(bins) * width > _MOST_SUMS:
-        raise ValueError(
+        raise InputError(
             f"{len(bins):,} parts to exchange with {width:,} features each are above the limit of "
-            f"{_MOST_SUMS:,} values; use fewer columns, groups or strata"
+            f"{_MOST_SUMS:,} values",
+            "use fewer columns, groups or strata",
         )
     return bins

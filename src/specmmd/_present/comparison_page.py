@@ -15,7 +15,7 @@ _MOST_CELLS_ACROSS = 8
 
 def page(found: Findings, *, whole: bool) -> str:
     """A whole document, or a fragment for a notebook."""
-    return html.render(
+    return html.fill(
         "comparison_page.html",
         whole=whole,
         differs=words.differs(found),

@@ -14,7 +14,7 @@ from specmmd import __version__
 from specmmd._style import STYLE
 
 
-def render(template: str, **values: Any) -> str:
+def fill(template: str, **values: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("specmmd._present", "."),
         autoescape=True,

@@ -15,7 +15,7 @@ _MOST_NAMED = 40
 
 
 def page(ranking: ScreenReport) -> str:
-    return html.render(
+    return html.fill(
         "screen_page.html",
         whole=True,
         differs=bool(len(ranking.discoveries)),

@@ -1,7 +1,6 @@
 """Many comparisons at once: which they are, the work on each, and their adjusted p-values."""
 
-from specmmd._screen.comparer import Comparer
 from specmmd._screen.comparisons import ScreenPlan
-from specmmd._screen.discoveries import Screen, remarks
+from specmmd._screen.discoveries import Screen
 
-__all__ = ["Comparer", "Screen", "ScreenPlan", "remarks"]
+__all__ = ["Screen", "ScreenPlan"]

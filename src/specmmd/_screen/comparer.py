@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from specmmd._core.messages import Note
 from specmmd._core.rows import Subset
 from specmmd._core.stopping import SequentialPvalue
 from specmmd._explain import (
@@ -44,7 +45,7 @@ class Finding(NamedTuple):
     auc_low: float
     auc_high: float
     columns: list[Any]
-    notes: list[str]
+    notes: list[Note]
 
 
 class Comparer:
@@ -81,7 +82,7 @@ class Comparer:
         del run
         found = list(self._notes(grouping, clear))
         if not clear and len(self._columns) > 1:
-            found.append("No column differs clearly on its own.")
+            found.append(Note("No column differs clearly on its own."))
         names = list(dict.fromkeys(column.name for column in clear or leading))
         return bound, Finding(*self._size(block, grouping, True, rng), names, found)
 
@@ -128,7 +129,7 @@ class Comparer:
         # Rounded, so that complete separations tie.
         return round(auc, 12), *interval
 
-    def _notes(self, grouping: Grouping, clear: list[Column]) -> Iterator[str]:
+    def _notes(self, grouping: Grouping, clear: list[Column]) -> Iterator[Note]:
         # Several groups on one side are unlike each other, which would pass for dependence.
         if len(self._plan.references) == 1:
             some = self._columns[:MOST_CHECKED_COLUMNS]

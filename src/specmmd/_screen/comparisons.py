@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from specmmd._core.design import Design
+from specmmd._core.messages import InputError, Phrase
 from specmmd._core.types import Array
 from specmmd._tables import (
     MOST_COMPARISONS,
@@ -48,6 +49,9 @@ class ScreenPlan:
         strata: Any,
         clusters: Any,
     ) -> None:
+        if by is None:
+            raise InputError(Phrase("name the column of groups as {by}"))
+        self.tables = tables
         wanted = [] if reference is None else _listed(reference)
         if wanted and groups is not None:
             every = label_rows(tables, by, None, None, None).names
@@ -59,12 +63,12 @@ class ScreenPlan:
             self.references = [0]
         compared = [group for group in range(len(self.names)) if group not in self.references]
         if not compared:
-            raise ValueError("every group is a reference=, so none is left to compare")
+            raise InputError(Phrase("every group is a {reference}, so none is left to compare"))
         labels, blocks, self.within = _blocks(tables, within, labels)
         if (count := len(self.within) * len(compared)) > MOST_COMPARISONS:
-            raise ValueError(
-                f"that makes {count:,} comparisons, above the limit of "
-                f"{MOST_COMPARISONS:,}; name other columns, or choose some with groups="
+            raise InputError(
+                f"that makes {count:,} comparisons, above the limit of {MOST_COMPARISONS:,}",
+                Phrase("name other columns, or choose some with {groups}"),
             )
         self.pairs = [
             ComparisonKey(block, group) for block in range(len(self.within)) for group in compared
@@ -72,7 +76,7 @@ class ScreenPlan:
 
         positions, sizes = labels.sorted()
         if np.count_nonzero(sizes) < 2:
-            raise ValueError("fewer than two groups have a row with all of its labels")
+            raise InputError("fewer than two groups have a row with all of its labels")
         named = dict(zip(self.names, sizes, strict=True))
         self.everything = Grouping(
             named, positions, Design.of(sizes), labels.keys, labels.left_out, False, False, 0
@@ -143,7 +147,7 @@ def _blocks(
         return labels, np.zeros(len(labels.codes), int), pd.DataFrame(index=[0])
     source = tables.annotations
     keys, text = source.labels("within", within)
-    labels = labels.without("no value of within=", text.isna().to_numpy())
+    labels = labels.without(Phrase("no value of {within}"), text.isna().to_numpy())
     blocks = pd.factorize(text.mask(labels.codes < 0), sort=True)[0]
     numbers, firsts = np.unique(blocks, return_index=True)
     if keys:

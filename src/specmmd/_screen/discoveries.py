@@ -2,67 +2,81 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from specmmd._core.adjustment import Adjustment
+from specmmd._core.adjustment import ADJUSTMENTS
+from specmmd._core.execution import serial_blas
+from specmmd._core.messages import InputError, Message, Note, Phrase, Spelling, joined
 from specmmd._core.progress import counted, jobs
 from specmmd._core.stopping import MOST_RESAMPLES, SequentialPvalue
 from specmmd._core.types import Floats
 from specmmd._explain import LEVEL, on_guesses
 from specmmd._screen.comparer import Comparer, Finding
 from specmmd._screen.comparisons import ComparisonKey, ScreenPlan
-from specmmd._tables import SelectedColumns, listing, shorten
+from specmmd._tables import SelectedColumns, listing, select, shorten
 
 FIELDS = ["group", "rows", "pvalue", "adjusted", "auc", "auc_low", "auc_high", "columns", "note"]
-_NOT_TESTED = "Not tested: "
 _LEAST_P = 1 / MOST_RESAMPLES
 
 
-class _Prospect(NamedTuple):
-    """A comparison before the work. ``floor`` is its smallest p-value, or NaN if it has none."""
+class _Outlook(NamedTuple):
+    """A comparison before the work: its rows and smallest p-value, or why it cannot be tested."""
 
     rows: int
     floor: float
-    notes: list[str]
+    refusal: Message | None = None
 
 
 class Screen:
     """Making one is quick, and shows whether the design allows a discovery. `run` is the work."""
 
-    def __init__(self, plan: ScreenPlan, adjustment: Adjustment, level: float) -> None:
-        self._plan, self._adjustment, self._level = plan, adjustment, level
+    def __init__(self, plan: ScreenPlan, adjust: str, level: float) -> None:
+        self._plan, self._adjustment, self._level = plan, ADJUSTMENTS[adjust], level
         pairs = counted("Designs", plan.pairs, len(plan.pairs))
-        self._prospects = prospects = {pair: self._prospect(pair) for pair in pairs}
-        self._tested = [pair for pair, one in prospects.items() if not np.isnan(one.floor)]
-        if not self._tested:
-            reason = max(prospects.values(), key=lambda one: one.rows).notes[0]
-            reason = reason.removeprefix(_NOT_TESTED).removesuffix(".")
-            raise ValueError(f"no comparison can be tested: {reason}")
-        self._floors = np.array([prospects[pair].floor for pair in self._tested])
+        self._outlooks = outlooks = {pair: self._outlook(pair) for pair in pairs}
+        self._tested = [pair for pair, one in outlooks.items() if one.refusal is None]
+        if not self._tested and (why := max(outlooks.values(), key=lambda one: one.rows).refusal):
+            raise InputError(Phrase("no comparison can be tested: {}", why.cause), why.remedy)
+        self._floors = np.array([outlooks[pair].floor for pair in self._tested])
 
-    def futile(self) -> str:
+    def futile(self) -> Message | None:
         """Why no data could give a discovery, if that is so."""
         if (best := self._adjustment.adjusted(self._floors).min()) <= self._level:
-            return ""
-        return (
+            return None
+        return Message(
             f"this design allows no discovery: with so few {self._plan.subjects} to exchange the "
             f"smallest possible p-value is {self._floors.min():.3g}, and adjusted {best:.3g}, "
-            f"which is above {self._level:g}; collect more {self._plan.subjects}"
+            f"which is above {self._level:g}",
+            f"collect more {self._plan.subjects}",
         )
 
-    def run(self, comparer: Comparer, smallest_p: float | None) -> pd.DataFrame:
-        pairs, floors = self._tested, self._floors
-        tasks = list(zip(pairs, np.maximum(2 * floors, max(self._level, LEVEL)), strict=True))
+    @serial_blas()
+    def run(
+        self,
+        n_resamples: int,
+        smallest_p: float | None,
+        rng: np.random.Generator,
+        spell: Spelling,
+        **choice_of_columns: Any,
+    ) -> pd.DataFrame:
+        """The frame that `screen` returns, with the options in its notes as ``spell`` has them."""
+        plan, pairs = self._plan, self._tested
+        selection = select(plan.tables, plan.everything, rng=rng, **choice_of_columns)
+        comparer = Comparer(plan, selection, n_resamples, rng)
+        tasks = list(zip(pairs, np.maximum(2 * self._floors, max(self._level, LEVEL)), strict=True))
         first = jobs(
             "Comparisons", lambda one: comparer.examine(*one), tasks, comparer.most_at_once
         )
         pvalues = self._pursue(comparer, [bound for bound, _ in first], smallest_p)
         adjusted = self._adjustment.adjusted(pvalues)
         answers = zip(pvalues, adjusted, (finding for _, finding in first), strict=True)
-        return self._table(dict(zip(pairs, answers, strict=True)))
+        table = self._table(dict(zip(pairs, answers, strict=True)), spell)
+        notes = [note.render(spell) for note in _general_notes(plan, selection)]
+        table.attrs = {"reference": plan.against, "notes": notes}
+        return table
 
     def _pursue(
         self, comparer: Comparer, bounds: list[SequentialPvalue], smallest_p: float | None
@@ -88,27 +102,36 @@ class Screen:
             for index, bound in zip(waiting, found, strict=True):
                 pvalues[index], final[index] = bound.pvalue, bound.final
 
-    def _prospect(self, pair: ComparisonKey) -> _Prospect:
-        count = len(self._plan.rows(*pair))
+    def _outlook(self, pair: ComparisonKey) -> _Outlook:
         try:
             grouping = self._plan.grouping(pair, np.random.default_rng(0))
-        except ValueError as error:
-            return _Prospect(count, np.nan, [f"{_NOT_TESTED}{error}."])
-        rows = int(grouping.groups.sum())
-        notes = [f"{count - rows:,} more rows have no counterpart."] * (rows < count)
-        return _Prospect(rows, max(1 / grouping.design.labeling_count(), _LEAST_P), notes)
+        except InputError as error:
+            return _Outlook(len(self._plan.rows(*pair)), np.nan, error.message)
+        floor = max(1 / grouping.design.labeling_count(), _LEAST_P)
+        return _Outlook(int(grouping.groups.sum()), floor)
 
-    def _table(self, answers: dict[ComparisonKey, tuple[float, float, Finding]]) -> pd.DataFrame:
+    def _notes_on_design(
+        self, pair: ComparisonKey, pvalue: float, adjusted: float
+    ) -> Iterator[Note]:
+        rows, floor, refusal = self._outlooks[pair]
+        if refusal:
+            yield Note(Phrase("Not tested: {}.", refusal))
+        if floor > self._level or (adjusted > self._level and pvalue < 2 * floor):
+            few = f"With so few {self._plan.subjects}"
+            yield Note(f"{few} the smallest possible p-value is {floor:.3g}.")
+        if unmatched := len(self._plan.rows(*pair)) - rows:
+            yield Note(f"{unmatched:,} more rows have no counterpart.")
+
+    def _table(
+        self, answers: dict[ComparisonKey, tuple[float, float, Finding]], spell: Spelling
+    ) -> pd.DataFrame:
         plan, rows = self._plan, []
-        for pair, (count, floor, notes) in self._prospects.items():
+        for pair, outlook in self._outlooks.items():
             untested = np.nan, np.nan, Finding(np.nan, np.nan, np.nan, [], [])
             pvalue, adjusted, (*found, more) = answers.get(pair, untested)
-            held_back = adjusted > self._level and pvalue < 2 * floor
-            if held_back or floor > self._level:
-                few = f"With so few {plan.subjects} the smallest possible p-value is {floor:.3g}."
-                notes = [few, *notes]
-            note = " ".join([*notes, *more])
-            rows.append([plan.names[pair.group], count, pvalue, adjusted, *found, note])
+            notes = [*self._notes_on_design(pair, pvalue, adjusted), *more]
+            note = " ".join(one.render(spell) for one in notes)
+            rows.append([plan.names[pair.group], outlook.rows, pvalue, adjusted, *found, note])
         within = plan.within.iloc[[pair.block for pair in plan.pairs]].reset_index(drop=True)
         within = within.rename(columns={name: f"within {name}" for name in FIELDS})
         table = pd.concat([within, pd.DataFrame(rows, columns=FIELDS)], axis=1)
@@ -116,13 +139,13 @@ class Screen:
         return ranked.reset_index(drop=True)
 
 
-def remarks(plan: ScreenPlan, selection: SelectedColumns) -> Iterator[str]:
-    """What holds for the whole screen."""
+def _general_notes(plan: ScreenPlan, selection: SelectedColumns) -> Iterator[Note]:
+    """The notes that hold for the whole screen."""
     reasons: dict[str, list[object]] = {}
     for name, reason in selection.set_aside.items():
         reasons.setdefault(reason, []).append(name)
     for reason, names in reasons.items():
-        yield f"Set aside ({shorten(reason, 90)}): {listing(names)}."
+        yield Note(f"Set aside ({shorten(reason, 90)}): {listing(names)}.")
     yield from on_guesses(selection)
-    if left_out := plan.everything.left_out:
-        yield f"Rows left out: {', '.join(f'{n:,} with {why}' for why, n in left_out.items())}."
+    if counts := [Phrase("{:,} with {}", n, why) for why, n in plan.everything.left_out.items()]:
+        yield Note(Phrase("Rows left out: {}.", joined(", ", counts)))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._core.types import Floats
 from specmmd._tables.notation import Notation
 from specmmd._tables.numbers import read_clocks, to_floats
@@ -46,7 +47,9 @@ def read_in_format(text: pd.Series, date_format: str) -> Floats:
     try:
         return _parsed(text, [date_format])
     except (re.error, ValueError) as error:
-        raise ValueError(f"date_format={date_format!r} is no format ({error})") from None
+        raise InputError(
+            Phrase("{} is no format ({})", Option("date_format", date_format), str(error))
+        ) from None
 
 
 def from_digits(numbers: Floats) -> Floats | None:
@@ -96,18 +99,18 @@ def _days(dates: pd.Series, notation: Notation, where: str) -> Floats:
     unclear = np.abs(by_day - by_month) > 0
     if unclear.any() and not (first := first or notation.shown_first):
         example = dates[unclear].iloc[0]
-        raise ValueError(
-            f"{where} has {shorten(example)!r}, which can be read in two ways; pass "
-            f"date_format={_format(example, 'dm')!r} if the day comes first, or "
-            f"date_format={_format(example, 'md')!r}"
+        formats = [Option("date_format", _format(example, order)) for order in ("dm", "md")]
+        raise InputError(
+            f"{where} has {shorten(example)!r}, which can be read in two ways",
+            Phrase("pass {} if the day comes first, or {}", *formats),
         )
     days = np.where(np.isnan(clear), by_month if first == "month" else by_day, clear)
     # Such a year would be put in the future, though it is more likely one of birth.
     late = matches(words, r"\w{1,3} \w+ (?:[45]\d|6[0-8])")
     if late.any() and not np.isnan(days).any():
-        raise ValueError(
-            f"{where} has {shorten(dates[late].iloc[0])!r}, whose century is unclear; "
-            "save the years in full, or pass the column to ignore="
+        raise InputError(
+            f"{where} has {shorten(dates[late].iloc[0])!r}, whose century is unclear",
+            Phrase("save the years in full, or pass the column to {ignore}"),
         )
     return days
 

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import TextIO
@@ -10,6 +9,7 @@ from typing import TextIO
 import clevercsv
 import pandas as pd
 
+from specmmd._core.messages import InputError
 from specmmd._tables import grid, headers
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 4000
@@ -27,7 +27,7 @@ def read_delimited(
     if head and "\0" in head[0]:
         raise UnicodeError("it has zero bytes")
     if head and re.match(r'\[?\{"[^"]*": ?', head[0]):
-        raise ValueError(f"{source} holds JSON; pass it as a file whose name ends in .json")
+        raise InputError(f"{source} holds JSON", "pass it as a file whose name ends in .json")
     # Excel's line that names the separator, the fence of a code block, and comments.
     above = 0
     while above < len(head) and re.match(r'#|"?sep=.|```|\s*$', head[above]):
@@ -98,18 +98,18 @@ def _rows(
         for cells in reader:
             line, before = above + reader.line_num, line
             if line > before + 1 and "".join(cells).count(separator) >= max(len(cells) - 1, 1):
-                remark = f"lines {before + 1} to {line} are one row; is a quote astray?"
-                warnings.warn(f"{source}: {remark}", stacklevel=1)
+                grid.remark(
+                    source, f"lines {before + 1} to {line} are one row", "is a quote astray?"
+                )
             if width and cells and cells[0][:1] == "#" and _is_comment(cells, width):
                 doubtful += len(cells) == width
                 continue
             width = len(cells) or width
             yield line, cells
         if doubtful:
-            remark = f"passed over rows that start with #, as comments: {doubtful:,}"
-            warnings.warn(f"{source}: {remark}", stacklevel=1)
+            grid.remark(source, f"passed over rows that start with #, as comments: {doubtful:,}")
     except csv.Error as error:
-        raise ValueError(f"{source}, line {line + 1}: {error}; check its quotes") from None
+        raise InputError(f"{source}, line {line + 1}: {error}", "check its quotes") from None
     finally:
         csv.field_size_limit(limit)
 

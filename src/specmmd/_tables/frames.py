@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._core.types import Array
 from specmmd._tables import limits
 from specmmd._tables.cells import without_missing_words
@@ -18,23 +19,26 @@ from specmmd._tables.text import listing, suggestion, tidy_name
 
 # The column that holds a file's names for its rows: as pandas writes them, and as R does.
 ROW_NAMES = ("Unnamed: 0", "(row names)")
+# Under this key, a frame's attrs name the file that it was read from.
+FILE = "specmmd file"
 
 
 class Tables:
     """Frames whose columns are matched by name, whatever their order, padding or case.
 
-    ``sparse`` says that they are all `SparseTable`, and have `stored` in place of `parts`.
+    ``sparse`` says that they are all `SparseTable`, and have `stored` in place of `parts`. A single
+    table needs no title.
     """
 
     def __init__(
         self,
         given: Sequence[Any],
-        titles: Sequence[Any],
+        titles: Sequence[Any] | None = None,
         use_rep: str | None = None,
         layer: str | None = None,
         **notation: Any,
     ) -> None:
-        self.titles = list(titles)
+        self.titles = titles = [_title(given[0])] if titles is None else list(titles)
         if all(isinstance(table, pd.Series) for table in given):
             given = [series.rename(given[0].name) for series in given]
         sources = open_sources(given, titles, use_rep, layer)
@@ -53,8 +57,8 @@ class Tables:
         self._cased: set[str] = set()
         for title, header in zip(titles, headers, strict=True):
             if repeated := [name for name, count in Counter(header).items() if count > 1]:
-                raise ValueError(
-                    f"{title} has several columns named {listing(repeated)}; rename them"
+                raise InputError(
+                    f"{title} has several columns named {listing(repeated)}", "rename them"
                 )
             folded = Counter(name.casefold() for name in header)
             self._cased |= {name for name, count in folded.items() if count > 1}
@@ -75,7 +79,9 @@ class Tables:
         for name in names if several else [] if names is None else [names]:
             if self._key(name) not in self.names:
                 hint = suggestion(str(name), map(str, self.names.values()))
-                raise ValueError(f"there is no column {name!r} for {option}=; {hint}")
+                raise InputError(
+                    Phrase("there is no column {!r} for {}", name, Option(option)), hint
+                )
             keys.append(self._key(name))
         return keys
 
@@ -114,16 +120,24 @@ class Tables:
             own = own and labels.equals(as_labels(pd.concat(self.parts(key))))
             return [key] * own, labels
         if hasattr(given, "dtype") and np.ndim(given) and not isinstance(given, pd.Index):
-            raise ValueError(f"{option}= has {len(given):,} labels for {total:,} rows")
+            raise InputError(
+                Phrase("{} has {:,} labels for {:,} rows", Option(option), len(given), total)
+            )
         if self.sparse:
-            raise ValueError(f"with a sparse matrix, give {option}= as a label for each row")
+            raise InputError(
+                Phrase("with a sparse matrix, give {} as a label for each row", Option(option))
+            )
         keys, texts = self.find(option, given), []
         for key in keys:
             if lacking := self.lacking(key):
-                raise ValueError(f"{option}= needs {self.names[key]!r} in {listing(lacking)} too")
+                raise InputError(
+                    Phrase(
+                        "{} needs {!r} in {} too", Option(option), self.names[key], listing(lacking)
+                    )
+                )
             texts.append(self._text(key))
         if not texts:
-            raise ValueError(f"{option}= is empty; name a column")
+            raise InputError(Phrase("{} is empty", Option(option)), "name a column")
         return keys, texts[0].str.cat(texts[1:], sep=" / ") if len(texts) > 1 else texts[0]
 
     def _text(self, key: str) -> pd.Series:
@@ -139,8 +153,9 @@ class Tables:
             return labels.reindex(index)
         if labels.index.equals(pd.RangeIndex(len(index))):
             return labels
-        raise ValueError(
-            f"{option}= has another index than the table; pass .to_numpy() to go by position"
+        raise InputError(
+            Phrase("{} has another index than the table", Option(option)),
+            "pass .to_numpy() to go by position",
         )
 
     def rows(self, positions: Array) -> pd.DataFrame:
@@ -155,3 +170,8 @@ class Tables:
     def index(self, positions: Array) -> pd.Index:
         first, *others = (frame.index for frame in self.frames)
         return first.append(others)[positions]
+
+
+def _title(table: Any) -> str:
+    attrs = table.attrs if isinstance(table, pd.DataFrame) else {}
+    return attrs.get(FILE, "the table")

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
+from specmmd._core.messages import InputError, InputWarning, Option, Phrase, Text
 from specmmd._core.progress import counted
 from specmmd._tables import headers, limits
 from specmmd._tables.frames import ROW_NAMES
@@ -22,7 +23,7 @@ Row = tuple[int, list[str]]
 _HEAD = 200
 _ROWS_TO_ADD = 8
 _CELLS_AT_A_TIME = 2**16
-_LAYOUT = "mend that line, or pass --skip-rows if it is above the table, or name the --sep"
+_LAYOUT = Phrase("mend that line, or pass {skip_rows} if it is above the table, or name the {sep}")
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median)( ?\(.*\))?:?", re.IGNORECASE
 )
@@ -39,7 +40,7 @@ def as_table(
     head = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, _HEAD)]
     filled = [row for row in head if any(row[1])]
     if not filled:
-        raise ValueError(f"{source} has no header and no rows")
+        raise InputError(f"{source} has no header and no rows")
     # Markdown and database shells draw a line under the header.
     may_be_ruled = len(filled) > 2 and len(filled[0][1]) > 1 and header_rows != 2
     if may_be_ruled and _RULE.fullmatch("".join(filled[1][1])):
@@ -49,13 +50,13 @@ def as_table(
     body = chain((row for row in head if row[0] > line), rows)
     blocks = list(counted(source, _blocks(source, _fitted(source, body, names), len(names))))
     if not blocks:
-        raise ValueError(f"{source} has no rows below its header")
+        raise InputError(f"{source} has no rows below its header")
     table = pa.concat_tables(blocks).to_pandas(types_mapper={pa.string(): TEXT}.get)
     table = _without_totals(source, _without_empty_rows(source, table))
     kept = [j for j, name in enumerate(names) if name or (table.iloc[:, j] != "").any()]
     table = table.iloc[:, kept].set_axis([names[j] or f"Unnamed: {j}" for j in kept], axis=1)
     if table.columns[0] == ROW_NAMES[1] and not table.iloc[:, 0].is_unique:
-        raise ValueError(f"{source}: the rows have one field more than the header; add its name")
+        raise InputError(f"{source}: the rows have one field more than the header", "add its name")
     if table.columns[0] in ROW_NAMES:
         table.index = pd.Index(table.iloc[:, 0].array)
     table.attrs["named"] = line >= filled[0][0]
@@ -69,7 +70,7 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
     used = [j for j in range(width) if any(cells[j] for cells in body[len(body) // 2 :])]
     start = _after_titles(rows, width, used) if count is None else 0
     if start:
-        _remark(source, f"passed over the lines above the header: {start}")
+        remark(source, f"passed over the lines above the header: {start}")
     (line, first), below = rows[start], [c for _, c in rows[start + 1 :] if len(c) == width]
     # R writes no name above the names of the rows.
     if len(first) == width - 1 > 1 and first[-1] and width - 1 in used:
@@ -77,13 +78,20 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
     if count is None:
         count = int(len(first) != width or headers.is_header(source, line, first, below))
         if count and below and headers.are_units(below[0], below[1:]):
-            raise ValueError(
+            raise InputError(
                 f"{source}, line {rows[start + 1][0]}: {listing(filter(None, below[0]), 3)} may be "
-                "units or data; pass --header-rows 2 to pass over them, --header-rows 1 to keep "
-                f"them, or --skip-rows {line} if they are the columns' names"
+                "units or data",
+                Phrase(
+                    "pass {} to pass over them, {} to keep them, or {} if they are the columns' "
+                    "names",
+                    Option("header_rows", 2),
+                    Option("header_rows", 1),
+                    Option("skip_rows", line),
+                ),
             )
         if not count:
-            _remark(source, "found no header; pass --header-rows 1 if its first row is one")
+            remedy = Phrase("pass {} if its first row is one", Option("header_rows", 1))
+            remark(source, "found no header", remedy)
     if not count:
         return line - 1, [str(j) * (j in used or any(row[j] for row in body)) for j in range(width)]
     return rows[min(start + count, len(rows)) - 1][0], first
@@ -107,7 +115,7 @@ def _fitted(source: str, rows: Iterator[Row], names: list[str]) -> Iterator[list
 
     def misfit(line: int, cells: list[str]) -> ValueError:
         fields = f"{len(cells)} fields under a header of {width} ({listing(names, 3)})"
-        return ValueError(f"{source}, line {line}: {fields}; {_LAYOUT}")
+        return InputError(f"{source}, line {line}: {fields}", _LAYOUT)
 
     for line, cells in rows:
         if len(cells) != width:
@@ -122,9 +130,7 @@ def _fitted(source: str, rows: Iterator[Row], names: list[str]) -> Iterator[list
         if cells != repeated_header:
             yield cells
     if footer:
-        _remark(
-            source, f"passed over the lines below the table: {listing(c[0] for _, c in footer)}"
-        )
+        remark(source, f"passed over the lines below the table: {listing(c[0] for _, c in footer)}")
 
 
 def _blocks(source: str, rows: Iterator[list[str]], width: int) -> Iterator[pa.Table]:
@@ -141,12 +147,12 @@ def _without_empty_rows(source: str, table: pd.DataFrame) -> pd.DataFrame:
         if empty.any():
             empty &= (column.str.strip("-") == "").to_numpy(bool)
     if empty.all():
-        raise ValueError(f"{source} has no rows below its header")
+        raise InputError(f"{source} has no rows below its header")
     # With one column, a blank line before the end is how a missing value is written.
     empty &= (table.shape[1] > 1) | np.minimum.accumulate(empty[::-1])[::-1]
     if not empty.any():
         return table
-    _remark(source, f"passed over empty rows: {empty.sum():,}")
+    remark(source, f"passed over empty rows: {empty.sum():,}")
     return table[~empty].reset_index(drop=True)
 
 
@@ -156,10 +162,10 @@ def _without_totals(source: str, table: pd.DataFrame) -> pd.DataFrame:
         place = next((j for j, cell in enumerate(last) if cell), 0)
         if not _TOTAL.fullmatch(last[place]) or (table.iloc[:, place] == last[place]).sum() > 1:
             break
-        _remark(source, f"passed over the last row, {last[place]!r}")
+        remark(source, f"passed over the last row, {last[place]!r}")
         table = table.iloc[:-1]
     if len(table) > _ROWS_TO_ADD and table.iloc[-1, 0] == "" and _ends_in_sums(table):
-        _remark(source, "passed over the last row, which holds the sums of the others")
+        remark(source, "passed over the last row, which holds the sums of the others")
         return table.iloc[:-1]
     return table
 
@@ -176,5 +182,5 @@ def _ends_in_sums(table: pd.DataFrame) -> bool:
     return 2 * sum(sums) > len(sums)
 
 
-def _remark(source: str, remark: str) -> None:
-    warnings.warn(f"{source}: {remark}", stacklevel=1)
+def remark(source: str, what: str, remedy: Text = "") -> None:
+    warnings.warn(InputWarning(f"{source}: {what}", remedy), stacklevel=1)

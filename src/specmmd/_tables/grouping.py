@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from specmmd._core.design import Design
+from specmmd._core.messages import InputError, Option, Phrase, Text
 from specmmd._core.types import Array
 from specmmd._tables import limits
 from specmmd._tables.frames import Tables
@@ -26,7 +27,7 @@ class Grouping:
     positions: Array
     design: Design
     design_keys: list[str]
-    left_out: dict[str, int]
+    left_out: dict[Text, int]
     stratified: bool
     clustered: bool
     crossed: int
@@ -55,9 +56,9 @@ class RowLabels:
     codes: Array
     layout: dict[str, Array]
     keys: list[str]
-    left_out: dict[str, int]
+    left_out: dict[Text, int]
 
-    def without(self, reason: str, rows: Array) -> "RowLabels":
+    def without(self, reason: Text, rows: Array) -> "RowLabels":
         if not (count := int(np.sum((self.codes >= 0) & rows))):
             return self
         codes, left_out = np.where(rows, -1, self.codes), self.left_out | {reason: count}
@@ -73,9 +74,13 @@ class RowLabels:
 def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Grouping:
     labels = label_rows(tables, by, groups, strata, clusters)
     if by is not None and len(labels.names) > limits.MOST_GROUPS:
-        raise ValueError(
-            f"by= gives {len(labels.names):,} groups, above the limit of {limits.MOST_GROUPS}; "
-            "name another column, choose some with groups=, or use screen"
+        raise InputError(
+            Phrase(
+                "{by} gives {:,} groups, above the limit of {}",
+                len(labels.names),
+                limits.MOST_GROUPS,
+            ),
+            Phrase("name another column, choose some with {groups}, or use screen"),
         )
     return lay_out(labels)
 
@@ -91,7 +96,7 @@ def label_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any)
         if len(names) < 2:
             given = f"a single group, {listing(names)}" if names else "no group"
             option = "by" if groups is None else "groups"
-            raise ValueError(f"{option}= gives {given}; two or more are needed")
+            raise InputError(Phrase("{} gives {}", Option(option), given), "two or more are needed")
         found = RowLabels(names, np.maximum(codes, 0), {}, keys, {})
         found = found.without("no group", labels.isna().to_numpy())
         found = found.without("a group that was not chosen", codes < 0)
@@ -142,9 +147,9 @@ def _split_crossed_clusters(layout: dict[str, Array], groups: Array) -> int:
         return 0
     strata = pd.factorize(layout["strata"])[0] if "strata" in layout else np.zeros(len(kept), int)
     if (straddling := pd.Series(strata[kept]).groupby(donors[kept]).nunique() > 1).any():
-        raise ValueError(
-            f"cluster {listing([names[straddling.idxmax()]])} has rows in more than one stratum; "
-            "merge those strata, or leave out strata="
+        raise InputError(
+            f"cluster {listing([names[straddling.idxmax()]])} has rows in more than one stratum",
+            Phrase("merge those strata, or leave out {strata}"),
         )
     layout["strata"] = np.where(crossed[donors], strata.max() + 1 + donors, strata)
     layout["clusters"] = samples
@@ -169,8 +174,9 @@ def name_groups(
         wanted = [text if text in names else spelt.get(text, text) for text in asked.fillna("")]
         for text in wanted:
             if text not in names:
-                raise ValueError(
-                    f"there is no group {text!r} for {option}=; {suggestion(text, names)}"
+                raise InputError(
+                    Phrase("there is no group {!r} for {}", text, Option(option)),
+                    suggestion(text, names),
                 )
         wanted = list(dict.fromkeys(wanted))
     return [names[text] for text in wanted], pd.Index(wanted).get_indexer(labels)
@@ -179,7 +185,7 @@ def name_groups(
 def _require_enough(names: list[Any], counts: list[int], least: int, what: str) -> None:
     for name, count in zip(names, counts, strict=True):
         if count < least:
-            remedy = "; leave it out, as with groups=" * (len(names) > 2)
-            raise ValueError(
-                f"too few {what}: {str(name)!r} has {count} to compare, and needs {least}{remedy}"
+            raise InputError(
+                f"too few {what}: {str(name)!r} has {count} to compare, and needs {least}",
+                Phrase("leave it out, as with {groups}") if len(names) > 2 else "",
             )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._tables.text import MISSING, NUMBER, PLACEHOLDER, listing
 
 _MOST_COLUMNS = 100
@@ -26,9 +27,11 @@ def is_header(source: str, line: int, row: list[str], below: list[list[str]]) ->
         return False
     if names >= 2 * data:
         return True
-    raise ValueError(
-        f"{source}, line {line}: {listing(row, 4)} may be names or data; pass --header-rows 1 "
-        "if they are names, or --header-rows 0"
+    raise InputError(
+        f"{source}, line {line}: {listing(row, 4)} may be names or data",
+        Phrase(
+            "pass {} if they are names, or {}", Option("header_rows", 1), Option("header_rows", 0)
+        ),
     )
 
 

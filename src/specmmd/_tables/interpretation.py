@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from specmmd._core.messages import InputError, Option, Phrase, Text
 from specmmd._core.types import Array
 from specmmd._tables import embeddings
 from specmmd._tables.cells import ParsedCells, read_cells
@@ -188,12 +189,12 @@ def _refuse_strays(where: str, cells: ParsedCells) -> None:
     if cells.strays is None or cells.strays.empty:
         return
     words = cells.strays.index.tolist()
-    remedy = "mend them"
+    remedy: Text = "mend them"
     if len(words) <= 8 and all(word == shorten(word) for word in words):
-        remedy = f"if that means a missing value pass na_values={words!r}"
-    raise ValueError(
-        f"{where} has {listing(words, 3)} where {_NOUNS[cells.kind]} are expected; {remedy}, "
-        "or else pass the column to categorical= or ignore="
+        remedy = Phrase("if that means a missing value pass {}", Option("na_values", words))
+    raise InputError(
+        f"{where} has {listing(words, 3)} where {_NOUNS[cells.kind]} are expected",
+        Phrase("{}, or else pass the column to {categorical} or {ignore}", remedy),
     )
 
 

@@ -1,5 +1,7 @@
 """How large a comparison may be. docs/compare.md states these."""
 
+from specmmd._core.messages import InputError
+
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 25_000
 MOST_SPARSE_COLUMNS = 65_000
@@ -23,4 +25,4 @@ def require_within(name: str, rows: int, columns: int, stored: int | None = None
         ),
     ]:
         if count > most:
-            raise ValueError(f"{name}: more than the limit of {most:,} {what}; take a part")
+            raise InputError(f"{name}: more than the limit of {most:,} {what}", "take a part")

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._tables.text import TEXT, matches
 
 _ROWS_LOOKED_AT = 2000
@@ -61,11 +62,13 @@ def notations(
     for name, given in by_table.items():
         values = list(given) if isinstance(given, list | tuple) else [given]
         if len(values) not in (1, len(frames)):
-            raise ValueError(f"give {name}= once, or once for each table")
+            raise InputError(Phrase("give {} once, or once for each table", Option(name)))
         for index, own in enumerate(options):
             value = own[name] = values[index % len(values)]
             if name == "decimal" and value not in (None, ".", ","):
-                raise ValueError(f"decimal= is {value!r}; it must be a point or a comma")
+                raise InputError(
+                    Phrase("{decimal} is {!r}", value), "it must be a point or a comma"
+                )
             if not isinstance(value, str | None):
-                raise ValueError(f"{name}= is {value!r}; it must be a string")
+                raise InputError(Phrase("{} is {!r}", Option(name), value), "it must be a string")
     return [Notation(frame, **own) for frame, own in zip(frames, options, strict=True)]

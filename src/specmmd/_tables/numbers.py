@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._core.types import Array, Floats
 from specmmd._tables.notation import Notation
 from specmmd._tables.text import NUMBER, extracted, matches, replaced, shorten
@@ -159,10 +160,10 @@ def _decimal_mark(parts: pd.DataFrame, notation: Notation, where: str) -> str:
         return mark
     if "," in example and parts["before"].isin(["$", "£"]).any():
         return "."
-    grouping = "," if "," in example else "."
-    raise ValueError(
-        f"{where} has {shorten(example)!r}, which can be read in two ways; pass "
-        f"decimal={grouping!r} if that is a fraction, or thousands={grouping!r} if it is not"
+    options = [Option(name, "," if "," in example else ".") for name in ("decimal", "thousands")]
+    raise InputError(
+        f"{where} has {shorten(example)!r}, which can be read in two ways",
+        Phrase("pass {} if that is a fraction, or {} if it is not", *options),
     )
 
 

@@ -20,7 +20,9 @@ import numpy as np
 import pandas as pd
 from pyarrow import ArrowException
 
+from specmmd._core.messages import InputError, InputWarning, Phrase
 from specmmd._tables import grid, limits
+from specmmd._tables.frames import FILE
 from specmmd._tables.text import listing
 
 STANDARD_INPUT = Path("-")
@@ -43,9 +45,9 @@ class Dialect:
 def read(path: Path, dialect: Dialect) -> Any:
     """A frame, or an AnnData object. Rows are numbered from 1, unless the file names them."""
     if path != STANDARD_INPUT and not path.exists():
-        raise ValueError(f"there is no file {path}")
+        raise InputError(f"there is no file {path}")
     if path.is_file() and path.stat().st_size == 0:
-        raise ValueError(f"{path} is empty")
+        raise InputError(f"{path} is empty")
     suffix = path.suffix.lower()
     if suffix == ".h5ad":
         return _read_annotated(path)
@@ -58,9 +60,10 @@ def read(path: Path, dialect: Dialect) -> Any:
     else:
         table = _read_text(path, dialect)
     if table.empty:
-        raise ValueError(f"{path} has no rows of data")
+        raise InputError(f"{path} has no rows of data")
     if table.index.equals(pd.RangeIndex(len(table))):
         table.index = pd.RangeIndex(1, len(table) + 1)
+    table.attrs[FILE] = _name(path)
     return table
 
 
@@ -71,14 +74,19 @@ def share_names(tables: Sequence[Any]) -> None:
     for table in tables:
         if not table.attrs.get("named", True) and named and named[0].shape[1] == table.shape[1]:
             table.columns = named[0].columns
-            warnings.warn("columns that have no names are matched by position", stacklevel=1)
+            remark = InputWarning("columns that have no names are matched by position")
+            warnings.warn(remark, stacklevel=1)
+
+
+def _name(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def _open_zip(path: Path) -> Any:
     with zipfile.ZipFile(path) as archive:
         names = [x for x in archive.namelist() if not x.endswith("/") and "__MACOSX" not in x]
         if len(names) != 1:
-            raise ValueError(f"{path} holds {len(names)} files; unpack the one to compare")
+            raise InputError(f"{path} holds {len(names)} files", "unpack the one to compare")
         return archive.open(names[0])
 
 
@@ -93,14 +101,14 @@ _OPENERS: dict[str, Callable[[Path], Any]] = {
 def _read_text(path: Path, dialect: Dialect) -> pd.DataFrame:
     from specmmd._tables import delimited
 
-    source = "standard input" if path == STANDARD_INPUT else str(path)
+    source = _name(path)
     opener = _OPENERS.get(path.suffix.lower())
     suffix = (path.with_suffix("") if opener else path).suffix.lower()
     try:
         codecs.lookup(dialect.encoding)
     except LookupError:
-        raise ValueError(
-            f"--encoding {dialect.encoding} is unknown; try cp1252 or utf-16"
+        raise InputError(
+            Phrase("{encoding} {} is unknown", dialect.encoding), "try cp1252 or utf-16"
         ) from None
     try:
         binary = sys.stdin.buffer if path == STANDARD_INPUT else (opener or _open_plain)(path)
@@ -111,11 +119,12 @@ def _read_text(path: Path, dialect: Dialect) -> pd.DataFrame:
             layout = dialect.sep, dialect.skip_rows, dialect.header_rows
             return delimited.read_delimited(source, file, *layout, lines)
     except UnicodeError as error:
-        raise ValueError(
-            f"{source} cannot be decoded ({error}); name its --encoding, such as cp1252 or utf-16"
+        raise InputError(
+            f"{source} cannot be decoded ({error})",
+            Phrase("name its {encoding}, such as cp1252 or utf-16"),
         ) from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        raise ValueError(f"{source} cannot be read ({error})") from None
+        raise InputError(f"{source} cannot be read ({error})") from None
 
 
 def _open_plain(path: Path) -> Any:
@@ -149,7 +158,7 @@ def _read_json(source: str, text: str) -> pd.DataFrame:
         records = isinstance(data, list) and all(isinstance(row, dict) for row in data)
         return pd.json_normalize(data) if records else pd.DataFrame(data).reset_index(drop=True)
     except (ValueError, TypeError) as error:
-        raise ValueError(f"{source} is not a table in JSON ({error})") from None
+        raise InputError(f"{source} is not a table in JSON ({error})") from None
 
 
 def _is_by_row(data: dict[str, dict[str, Any]]) -> bool:
@@ -163,7 +172,7 @@ def _is_by_row(data: dict[str, dict[str, Any]]) -> bool:
     others = ~words & table.notna().to_numpy()
     outer, inner = ((words.any(axis) & others.any(axis)).mean() for axis in (0, 1))
     if outer == inner and len(data) > len(table):
-        raise ValueError("its keys may name rows or columns; save it as a list of records")
+        raise InputError("its keys may name rows or columns", "save it as a list of records")
     return bool(outer > inner)
 
 
@@ -183,7 +192,7 @@ def _read_sheet(path: Path, dialect: Dialect) -> pd.DataFrame:
             path, None, header=None, dtype=object, na_filter=False, engine="calamine"
         )
     except CalamineError as error:
-        raise ValueError(f"{path} is not a readable spreadsheet ({error})") from None
+        raise InputError(f"{path} is not a readable spreadsheet ({error})") from None
     names = [name for name, cells in sheets.items() if not cells.empty]
     # A few lines of notes are no rival to a table.
     tables = [x for x in names if len(sheets[x]) > limits.LEAST_ROWS and sheets[x].shape[1] > 1]
@@ -191,8 +200,8 @@ def _read_sheet(path: Path, dialect: Dialect) -> pd.DataFrame:
         (tables or names) if dialect.sheet is None else [x for x in names if x == dialect.sheet]
     )
     if len(chosen) != 1:
-        raise ValueError(
-            f"{path} has the sheets {listing(names) or 'empty'}; name one with --sheet"
+        raise InputError(
+            f"{path} has the sheets {listing(names) or 'empty'}", Phrase("name one with {sheet}")
         )
     rows = enumerate(sheets[chosen[0]].to_numpy().tolist(), 1)
     text = ((line, list(map(str, cells))) for line, cells in rows if line > dialect.skip_rows)
@@ -203,9 +212,9 @@ def _read_array(path: Path) -> pd.DataFrame:
     try:
         array = np.lib.format.open_memmap(path, mode="r")
     except (ValueError, EOFError) as error:
-        raise ValueError(f"{path} is not a .npy array of plain values ({error})") from None
+        raise InputError(f"{path} is not a .npy array of plain values ({error})") from None
     if array.ndim not in (1, 2):
-        raise ValueError(f"{path} has shape {array.shape}; save it as (rows, columns)")
+        raise InputError(f"{path} has shape {array.shape}", "save it as (rows, columns)")
     limits.require_within(str(path), len(array), array.shape[1] if array.ndim == 2 else 1)
     table = pd.DataFrame(np.asarray(array, array.dtype.newbyteorder("=")))
     table.attrs["named"] = array.dtype.names is not None
@@ -217,12 +226,12 @@ def _read_annotated(path: Path) -> Any:
     try:
         import anndata
     except ImportError:
-        raise ValueError(f"reading {path} needs anndata: pip install anndata") from None
+        raise InputError(f"reading {path} needs anndata", "pip install anndata") from None
     try:
         with warnings.catch_warnings(action="ignore"):
             return anndata.read_h5ad(path, backed="r")
     except (OSError, KeyError, TypeError, ValueError, AttributeError) as error:
-        raise ValueError(f"{path} is not a readable .h5ad file ({error})") from None
+        raise InputError(f"{path} is not a readable .h5ad file ({error})") from None
 
 
 def _read_arrow(path: Path, form: str) -> pd.DataFrame:
@@ -234,7 +243,7 @@ def _read_arrow(path: Path, form: str) -> pd.DataFrame:
         table = data.to_table().to_pandas()
     except (ArrowException, OSError) as error:
         what = "folder of Parquet files" if path.is_dir() else f"{path.suffix} file"
-        raise ValueError(f"{path} is not a readable {what} ({error})") from None
+        raise InputError(f"{path} is not a readable {what} ({error})") from None
     # A named index is a column of the file like any other.
     names = [name for name in table.index.names if name is not None and name not in table]
     return pd.concat([table.index.to_frame()[names], table], axis=1) if names else table

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyarrow import ArrowException
 
+from specmmd._core.messages import InputError, Phrase
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array
 from specmmd._tables import embeddings, limits, roles, traits
@@ -59,10 +60,12 @@ def select(
     if len(tables.frames) > 1 and all(map(tables.lacking, keys)):
         headers = zip(tables.titles, tables.frames, strict=True)
         shown = "; ".join(f"{title} has {listing(frame.columns, 4)}" for title, frame in headers)
-        raise ValueError(f"the tables have no shared columns to compare: {shown}")
+        raise InputError(f"the tables have no shared columns to compare: {shown}")
     placement = Placement.of(tables.frames, grouping.positions) if tables.sparse else None
     if placement and declared:
-        raise ValueError("a large sparse matrix holds numbers alone; leave out categorical=")
+        raise InputError(
+            "a large sparse matrix holds numbers alone", Phrase("leave out {categorical}")
+        )
 
     def choose(key: str) -> _Choice:
         name = tables.names[key]
@@ -94,9 +97,10 @@ def select(
             flaw = embeddings.why_no_embedding(tables.parts(key))
             return _Choice(standing_in, flaw or role, change, guessed=not flaw)
         if len(column.categories) > limits.MOST_CATEGORIES:
-            raise ValueError(
+            raise InputError(
                 f"column {shorten(name)!r} has {len(column.categories):,} categories, above "
-                f"the limit of {limits.MOST_CATEGORIES:,}; merge some, or pass it to ignore="
+                f"the limit of {limits.MOST_CATEGORIES:,}",
+                Phrase("merge some, or pass it to {ignore}"),
             )
         return _Choice([column], "", change, covered=True)
 
@@ -107,7 +111,7 @@ def select(
     if not columns:
         reasons = [f"{shorten(name)}: {one.change or one.reason}" for name, one in choices.items()]
         shown = "; ".join(reasons[:5]) or "there are none"
-        raise ValueError(f"no column is left to compare ({shown})")
+        raise InputError(f"no column is left to compare ({shown})")
     return SelectedColumns(
         columns,
         {name: one.reason for name, one in choices.items() if one.reason},

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.sparse import csc_array
 
 from specmmd._core import samples
+from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._tables import limits
 from specmmd._tables.sparse import SparseTable
 from specmmd._tables.text import listing, suggestion, tidy_name
@@ -31,9 +32,11 @@ def open_sources(
 ) -> list[Source]:
     """Either all the tables are sparse, or none is."""
     if use_rep not in (None, "X") and layer is not None:
-        raise ValueError("give use_rep= or layer=, but not both")
+        raise InputError(Phrase("give {use_rep} or {layer}, but not both"))
     if (use_rep is not None or layer is not None) and not any(map(samples.is_annotated, given)):
-        raise ValueError("use_rep= and layer= are only for AnnData objects and .h5ad files")
+        raise InputError(
+            Phrase("{use_rep} and {layer} are only for AnnData objects and .h5ad files")
+        )
     sources = [
         _from_annotated(one, title, use_rep, layer)
         if samples.is_annotated(one)
@@ -58,7 +61,9 @@ def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | Non
     elif layer is not None:
         matrix = _member(data.layers, "layer", layer, title)
     elif (matrix := _main_matrix(data)) is None:
-        raise ValueError(f"{title} has no X; name what to compare with use_rep= or layer=")
+        raise InputError(
+            f"{title} has no X", Phrase("name what to compare with {use_rep} or {layer}")
+        )
     # A backed object's sparse matrix is still on disk.
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
     index, columns = pd.Index(data.obs_names), _made_unique(names)
@@ -82,7 +87,7 @@ def _member(members: Any, option: str, key: Any, title: Any) -> Any:
     known = [name for name in members if name is not None]
     if key not in known:
         hint = suggestion(str(key), known) if known else "it has none"
-        raise ValueError(f"{title} has no {listing([key])} for {option}=; {hint}")
+        raise InputError(Phrase("{} has no {} for {}", title, listing([key]), Option(option)), hint)
     return members[key]
 
 
@@ -104,7 +109,7 @@ def _made_unique(names: Any) -> pd.Index:
 def _plain(table: Any, title: Any) -> Source:
     if isinstance(table, str | PurePath):
         reader = "anndata.read_h5ad" if str(table).endswith(".h5ad") else "pandas.read_csv"
-        raise ValueError(f"{title} is a file's name; read it first, as with {reader}")
+        raise InputError(f"{title} is a file's name", f"read it first, as with {reader}")
     if samples.is_sparse(table):
         return Source(_sparse(table, title))
     if len(shape := getattr(table, "shape", ())) == 2:
@@ -115,7 +120,7 @@ def _plain(table: Any, title: Any) -> Source:
             raise TypeError(f"it is a {type(table).__name__}")
         return Source(table if isinstance(table, pd.DataFrame) else pd.DataFrame(table))
     except (TypeError, ValueError, NotImplementedError) as error:
-        raise ValueError(
+        raise InputError(
             f"{title} must be a data frame, or an array of rows and columns ({error})"
         ) from None
 
@@ -138,9 +143,9 @@ def _packed(table: pd.DataFrame | SparseTable, title: Any) -> SparseTable:
     """In single precision, which saves a third of the memory and makes storage no difference."""
     if isinstance(table, pd.DataFrame):
         if words := [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
-            raise ValueError(
-                f"{title} is compared with a sparse matrix, so it must hold numbers alone; "
-                f"drop {listing(words)}"
+            raise InputError(
+                f"{title} is compared with a sparse matrix, so it must hold numbers alone",
+                f"drop {listing(words)}",
             )
         values = csc_array(samples.as_matrix(str(title), table))
         table = _sparse(values, title, table.index, table.columns)
@@ -148,6 +153,6 @@ def _packed(table: pd.DataFrame | SparseTable, title: Any) -> SparseTable:
     with np.errstate(over="ignore"):
         data = matrix.data.astype(np.float32, copy=False)
     if np.isinf(data).any():
-        raise ValueError(f"{title} has values beyond 10^38; rescale them")
+        raise InputError(f"{title} has values beyond 10^38", "rescale them")
     places = (one.astype(np.int32, copy=False) for one in (matrix.indices, matrix.indptr))
     return replace(table, matrix=csc_array((data, *places), matrix.shape))

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, model_validator
 
 from specmmd._core import checks
+from specmmd._core.messages import InputError, Message
 from specmmd._core.samples import as_matrix
 from specmmd._core.types import Array, Floats
 from specmmd.experiments.units import Problem, locate
@@ -108,8 +109,10 @@ def _read(path: Path, dialect: _Dialect) -> tuple[Floats, list[str]]:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             text = read(path, layout).astype(str)
     except (ValueError, OSError, EOFError) as error:
-        # The reader's own remedies, after the semicolon, are flags of the command.
-        cause = str(error).strip().split("; ")[0]
+        # The reader's own remedies name options that this problem lacks.
+        cause = (
+            Message(error.message.cause) if isinstance(error, InputError) else str(error).strip()
+        )
         remedy = "" if path.suffix.lower() == ".npy" else f"; {_REMEDY}"
         raise ValueError(f"cannot read {path}: {cause}{remedy}") from None
     names = [str(name).casefold() for name in text.columns]

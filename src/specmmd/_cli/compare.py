@@ -1,0 +1,92 @@
+"""``specmmd compare``."""
+
+import argparse
+import json
+import math
+import sys
+import warnings
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from specmmd._cli.inputs import column_options, read_files, table_options
+from specmmd._cli.output import as_flag, tell, write
+from specmmd._core.messages import InputError
+from specmmd._files import write_atomically
+
+if TYPE_CHECKING:
+    from specmmd.comparison import Comparison
+
+# Below this level, permutations are drawn only while the p-value stays small.
+_LEAST_FIXED_LEVEL = 1e-4
+
+
+def run(options: argparse.Namespace) -> int:
+    files, alpha = options.files, options.fail_below
+    if (options.by is None) == (len(files) == 1):
+        raise InputError("give two or more files, or else one and its column of groups as --by")
+    resamples, smallest_p = _permutations(options)
+    tables, said = read_files(options)
+
+    from specmmd.comparison import compare
+
+    with warnings.catch_warnings():
+        # What compare warns its caller of is among the notes too.
+        warnings.filterwarnings("ignore", category=UserWarning, module=__name__)
+        found = compare(
+            *tables,
+            by=options.by,
+            strata=options.strata,
+            clusters=options.clusters,
+            groups=options.groups or (_names(files) if options.by is None else None),
+            n_resamples=resamples,
+            smallest_p=smallest_p,
+            rng=options.seed,
+            **table_options(options) | column_options(options),
+        )
+    found = replace(found, notes=tuple(note.render(as_flag) for note in found._notes))
+    if options.report:
+        write_atomically(options.report, found.to_html())
+    reasons = _failures(found, options)
+    if found.schema_changes and (alpha or options.fail_above_auc) and not options.fail_on_schema:
+        gate = "--fail-below" if alpha else "--fail-above-auc"
+        passed = f"{gate} passes over schema changes ({found.schema_changes[0]})"
+        said.append(f"warning: {passed}; add --fail-on-schema to fail on them")
+    tell(said + reasons)
+    write(sys.stdout, f"{json.dumps(found.to_dict(), indent=2) if options.json else found}\n")
+    return int(bool(reasons))
+
+
+def _permutations(options: argparse.Namespace) -> tuple[int, float | None]:
+    """The number of resamples and the smallest p-value, such that --fail-below can be reached."""
+    alpha, resamples, smallest_p = options.fail_below, options.resamples, options.smallest_p
+    if alpha and resamples is None and smallest_p is None:
+        if alpha >= _LEAST_FIXED_LEVEL:
+            return max(999, math.ceil(2 / alpha) - 1), None
+        smallest_p = max(alpha / 2, 1e-7)
+    resamples = 999 if resamples is None else resamples
+    if alpha and alpha * (resamples + 1) < 1 and (smallest_p or 1) > alpha:
+        given = f"--smallest-p {smallest_p}" if smallest_p else f"--resamples {resamples}"
+        raise InputError(f"{given} can never reach {alpha}", "change it or omit it")
+    return resamples, smallest_p
+
+
+def _failures(found: "Comparison", options: argparse.Namespace) -> list[str]:
+    """A line for each gate that trips."""
+    reasons = []
+    if options.fail_below and found.pvalue <= options.fail_below:
+        reasons.append(f"p = {found.pvalue:.3g} is within --fail-below {options.fail_below}")
+    if options.fail_above_auc and (low := found.auc_interval[0]) > options.fail_above_auc:
+        interval = f"the AUC's interval, {low:.3f} to {found.auc_interval[1]:.3f},"
+        reasons.append(f"{interval} is above --fail-above-auc {options.fail_above_auc}")
+    if options.fail_on_schema:
+        reasons += [f"schema change: {change}" for change in found.schema_changes[:20]]
+    return reasons
+
+
+def _names(files: list[Path]) -> list[str]:
+    files = [Path("standard input") if path == Path("-") else path for path in files]
+    for names in ([path.name for path in files], list(map(str, files))):
+        if len(set(names)) == len(files):
+            return names
+    return [f"{path.name} ({number})" for number, path in enumerate(files, 1)]

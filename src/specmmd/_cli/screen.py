@@ -1,0 +1,52 @@
+"""``specmmd screen``."""
+
+import argparse
+import json
+import sys
+
+from specmmd._cli.inputs import column_options, read_files, table_options
+from specmmd._cli.output import as_flag, tell, write
+from specmmd._core.messages import InputError, Phrase
+from specmmd._files import write_atomically
+
+
+def run(options: argparse.Namespace) -> int:
+    gate = options.fail_below
+    if gate and options.alpha not in (None, gate):
+        raise InputError("--fail-below sets the level too", "leave out --alpha")
+    alpha = options.alpha or gate or 0.05
+    (table,), said = read_files(options)
+    tell(said)
+
+    from specmmd._core import checks
+    from specmmd._present import ScreenReport, screen_as_page
+    from specmmd._screen import Screen, ScreenPlan
+    from specmmd._tables import Tables
+
+    count, rng = checks.resample_count(options.resamples), checks.generator(options.seed)
+    design = options.within, options.groups or None, options.strata, options.clusters
+    tables = Tables([table], **table_options(options))
+    screen = Screen(
+        ScreenPlan(tables, options.by, options.reference, *design), options.adjust, alpha
+    )
+    if complaint := screen.futile():
+        if gate or options.fail_above_auc:
+            raise InputError(
+                Phrase("no gate could trip, since {}", complaint.cause), complaint.remedy
+            )
+        tell([f"warning: {complaint.render(as_flag)}"])
+    found = screen.run(count, options.smallest_p, rng, as_flag, **column_options(options))
+    notes = found.attrs["notes"]
+    shown = ScreenReport(found, options.adjust, alpha, found.attrs["reference"], notes)
+    if options.report:
+        write_atomically(options.report, screen_as_page(shown))
+    reasons = []
+    if gate and (count := len(shown.discoveries)):
+        reasons.append(f"adjusted p-values within --fail-below {gate}: {count:,}")
+    if (most := options.fail_above_auc) and (count := (shown.discoveries["auc_low"] > most).sum()):
+        reasons.append(f"discoveries whose interval is above --fail-above-auc {most}: {count:,}")
+    tell([*notes, *reasons] if options.json else reasons)
+    write(
+        sys.stdout, f"{json.dumps(shown.records(), indent=2) if options.json else shown.text()}\n"
+    )
+    return int(bool(reasons))
