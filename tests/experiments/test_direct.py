@@ -105,3 +105,20 @@ def test_a_list_of_lambdas_is_one_grid_and_a_list_of_lists_a_sweep():
 def test_mistakes_are_named(change, message):
     with pytest.raises(ValueError, match=message):
         run(**{"problems": SHIFTS, "methods": METHODS, "repetitions": 1} | change)
+
+
+def test_the_committed_outcomes_are_reused_and_every_pvalue_can_be_had(computed):
+    watson = {"name": "watson", "size": 500, "dimension": 10, "concentration": 4}
+    reused = run(watson, METHODS[0], repetitions=2, pvalues=True)
+    assert not computed
+    fresh = run(watson, METHODS[0], repetitions=2, pvalues=True, reuse=False)
+    assert len(computed) == 2
+    assert reused["pvalues"][0].tolist() == fresh["pvalues"][0].tolist()
+
+
+def test_off_a_terminal_a_long_run_prints_three_lines(monkeypatch, capsys):
+    monkeypatch.setattr(simulate, "_SECONDS_SILENT", -1)
+    monkeypatch.setattr(simulate, "_SECONDS_ALONE", 1e9)
+    run(SHIFTS, METHODS[0], repetitions=20)
+    printed = "".join(capsys.readouterr()).splitlines()
+    assert [line.split(" repetitions")[0] for line in printed] == [f"{n}0 of 40" for n in (1, 2, 3)]

@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 
+from specmmd.experiments import Results
 from specmmd.experiments.__main__ import main
+from specmmd.experiments._runner import provenance
 from specmmd.experiments._runner.records import (
     read_record,
     read_settings,
@@ -22,10 +24,10 @@ def folder(workflow):
 
 @pytest.fixture
 def verify(folder, capsys):
-    def verify():
+    def verify(*options):
         status = 0
         try:
-            main(["verify", str(folder), "--seed", "0", "--samples", "8"])
+            main(["verify", str(folder), "--seed", "0", "--samples", "8", *options])
         except SystemExit as stop:
             status = stop.code
         return status, capsys.readouterr().out
@@ -84,6 +86,57 @@ def test_stored_pvalues_and_the_rounding_rule(folder, verify, amounts, expected,
     status, output = verify()
     assert status == expected
     assert words in output
+
+
+def repeat_a_value(folder):
+    """Store the first repetition twice, past the four that the table reads, as an overlap did."""
+    (path,) = folder.glob("outcomes/*shift-0.0-*")
+    record = read_record(path)
+    values = record["tracks"]["energy()v1"]["quantities"][0]["values"]
+    values[-1] = values[0]
+    write_record(path, record)
+
+
+def test_the_thorough_form_finds_what_a_sample_misses(workflow, folder, verify):
+    workflow(repetitions=60)
+    workflow()
+    assert verify("--samples", "1", "--thorough")[0] == 0
+    repeat_a_value(folder)
+    assert verify("--samples", "1")[0] == 0
+    status, output = verify("--samples", "1", "--thorough")
+    assert status == 1
+    assert "energy(), repetition 59" in output
+
+
+def test_publishing_verifies_first_and_leaves_only_commits_of_the_history(
+    workflow, tmp_path, monkeypatch, capsys
+):
+    def at(commit):
+        monkeypatch.setattr(provenance, "this_run", lambda: {"commit": commit, "basis": "computed"})
+
+    monkeypatch.setattr(provenance, "in_history", lambda commit: "dirty" not in commit)
+    options, target = (
+        {"results": tmp_path / "run", "mnist_source": "torchvision"},
+        tmp_path / "copy",
+    )
+    for commit, repetitions in [("first", 30), ("first-dirty", 60), ("first-dirty", 4)]:
+        at(commit)
+        folder = workflow(repetitions=repetitions, **options).folder
+    with pytest.raises(SystemExit):
+        main(["publish", str(folder), str(target)])
+    assert "commit the library's code first" in capsys.readouterr().err
+    at("second")
+    main(["publish", str(folder), str(target)])
+    runs = read_record(target / "provenance.json")["runs"]
+    assert [(run["commit"], run["basis"]) for run in runs] == [
+        ("first", "computed"),
+        ("second", "verified"),
+    ]
+    assert Results(target).table("small").equals(Results(folder).table("small"))
+    repeat_a_value(folder)
+    with pytest.raises(SystemExit):
+        main(["publish", str(folder), str(tmp_path / "damaged")])
+    assert not (tmp_path / "damaged").exists()
 
 
 def test_code_that_has_drifted_fails(verify, monkeypatch):
