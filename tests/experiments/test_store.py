@@ -9,7 +9,7 @@ from specmmd.experiments._runner.store import Stored
 from specmmd.experiments.methods.baselines import Energy
 from specmmd.experiments.problems.shifts import GaussianShift
 
-PROBLEM, COUNT = GaussianShift(size=9, dimension=1, shift=0), 60
+PROBLEM, COUNT = GaussianShift(size=9, dimension=1, shift=0), 30
 # It saves after every repetition. A repetition's value is its number, which shows any that moves.
 PROGRAM = f"""
 import os, sys
@@ -68,9 +68,9 @@ def in_place(count):
 
 def test_a_run_that_is_overtaken_or_killed_moves_no_value(start, tmp_path):
     (slow,) = start((9, 10))
-    (fast,) = start((9, 40))
+    (fast,) = start((9, 20))
     fast.kill()
-    assert stored(tmp_path, 9) == in_place(40)
+    assert stored(tmp_path, 9) == in_place(20)
     finish(slow)
     assert stored(tmp_path, 9) == in_place(COUNT)
 

@@ -13,6 +13,7 @@ from specmmd.experiments._runner.store import digest, slug
 from specmmd.experiments.units import Measurement, Method, Problem, locate
 
 _LARGE = 1500
+_SMALL_SHARE = 0.02
 RULE_COLUMNS = ("rule", "main", "repetitions", "rejections", "power", "low", "high")
 
 
@@ -45,7 +46,7 @@ class Plan:
         self.all_cells = _merged(cell for cells in self.cells.values() for cell in cells)
         self.jobs: dict[str, list[Cell]] = {}
         for cell in self.all_cells:
-            self.jobs.setdefault(_job(cell), []).append(cell)
+            self.jobs.setdefault(self._job(cell), []).append(cell)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -62,7 +63,14 @@ class Plan:
         return sorted({name for kind in kinds for name in kind.model_fields})
 
     def jobs_of(self, name: str) -> list[str]:
-        return sorted(set(map(_job, self.cells[name])))
+        return sorted(set(map(self._job, self.cells[name])))
+
+    def _job(self, cell: Cell) -> str:
+        """In a small run, where starting a process is most of a job, each module makes one."""
+        module = type(cell.subject).__module__
+        if self.settings.share <= _SMALL_SHARE and module.startswith("specmmd."):
+            return slug(module.removeprefix("specmmd.experiments."))
+        return _full_size_job(cell)
 
     def fingerprint(self, job: str) -> str:
         """Changes whenever the job has something new to compute."""
@@ -185,7 +193,7 @@ def _matching(problems: list[Problem], conditions: Any, where: str) -> list[Prob
     return matching
 
 
-def _job(cell: Cell) -> str:
+def _full_size_job(cell: Cell) -> str:
     """Cells that differ in difficulty alone make one job, and so do measurements of one name."""
     problem = cell.subject
     if isinstance(problem, Measurement):

@@ -17,6 +17,7 @@ from specmmd.experiments._runner.results import (
     Results,
     as_table,
     needs_rerun,
+    read_checks,
     tabulate,
     title_of,
     units_of,
@@ -150,7 +151,17 @@ class Study:
         self._checks = claims.evaluate(stated, self.name, self._settings.full_size)
         if self._output:
             export.write_table(self._output / "checks" / self.name, self._checks)
-        return display.show_verdicts(self._checks)
+        if self._is_changed:
+            return display.show_verdicts(self._checks)
+        # A claim has one verdict, though other experiments of the run may bear on it too.
+        stored = read_checks(self._results)
+        related = stored["id"].isin(self._checks["id"]) & (stored["experiment"] != self.name)
+        if not related.any():
+            return display.show_verdicts(self._checks)
+        order = {name: place for place, name in enumerate(self._results.names)}
+        checks = pd.concat([self._checks, stored[related]], ignore_index=True)
+        checks = checks.sort_values("experiment", key=lambda names: names.map(order), kind="stable")
+        return display.show_verdicts(checks)
 
     @cached_property
     def _outcomes(self) -> pd.DataFrame:
