@@ -16,7 +16,7 @@ from specmmd._explain.evidence import adjusted_pvalues
 from specmmd._explain.folds import Folds
 from specmmd._explain.weighted import WeightedSets
 from specmmd._explain.witness import Witness
-from specmmd._tables.columns import Column
+from specmmd._tables.columns import CategoryColumn, NumberColumn
 from specmmd.experiments.studies.compare_audit import Explanation
 
 from support import binomial_range
@@ -65,8 +65,8 @@ def test_a_rows_score_does_not_depend_on_its_own_label():
     values = rng.uniform(-1, 1, (300, 3))
     values[:, 0] = np.abs(values[:, 0]) * np.sign(values[:, 1]) * np.repeat([-1, 1], 150)
     codes = rng.integers(40, size=300) * 1.0
-    columns = [Column(j, "number", one) for j, one in enumerate(values.T)]
-    columns.append(Column(3, "category", codes, list(map(str, range(40)))))
+    columns = [NumberColumn(j, one) for j, one in enumerate(values.T)]
+    columns.append(CategoryColumn(3, codes, list(map(str, range(40)))))
     folds = Folds.draw(Design.of([150, 150]), 300, rng)
     before, held = Witness(Matrix(values), columns, folds).scores, folds.folds == 0
     folds.groups[held] = rng.permutation(folds.groups[held])

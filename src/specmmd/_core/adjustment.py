@@ -37,7 +37,7 @@ def _step_up_threshold(pvalues: Floats, level: float) -> float:
 
 
 def _first_step(pvalues: Floats, level: float) -> float:
-    return level / len(pvalues) * bool(holm(pvalues).min() <= level)
+    return level / len(pvalues) if holm(pvalues).min() <= level else 0.0
 
 
 ADJUSTMENTS = {

@@ -9,12 +9,20 @@ from scipy.special import chdtrc, ndtri
 
 from specmmd._core.messages import Note, Phrase
 from specmmd._core.types import Array, Floats
-from specmmd._tables import Column, Grouping, is_multiple, listing, looks_like_time, scaled
+from specmmd._explain.stratification import MIN_CELL_SIZE
+from specmmd._tables import (
+    CategoryColumn,
+    Column,
+    Grouping,
+    is_multiple,
+    listing,
+    looks_like_time,
+    scaled,
+)
 
 # Each sign is tested at this level, over all the columns together.
 _LEVEL = 0.002
 MOST_CHECKED_COLUMNS, _MOST_ROWS = 200, 20_000
-_ENOUGH_IN_A_CELL = 10
 _PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])", re.IGNORECASE)
 
 
@@ -72,7 +80,7 @@ def _copies(columns: Sequence[Column], groups: Array) -> int:
     # One column has no others to coincide with, so there it takes many values with fractions.
     fractions = len(columns) == 1 and len(keys) - copies > 30 and _has_fractions(columns[0].values)
     beyond_chance = within > 10 * chance.sum() or fractions
-    return copies * bool(within / possible.sum() > 10 * between and beyond_chance)
+    return copies if within / possible.sum() > 10 * between and beyond_chance else 0
 
 
 def _has_fractions(values: Floats) -> bool:
@@ -91,7 +99,7 @@ def _alike_neighbours(columns: Sequence[Column], grouping: Grouping) -> list[obj
     rows = np.flatnonzero(np.arange(len(grouping.groups)) // 1000 % step == 0)
     groups = grouping.groups[rows]
     cells = pd.factorize(grouping.strata[rows] * len(grouping.sizes) + groups)[0]
-    if np.median(np.bincount(cells)) < _ENOUGH_IN_A_CELL:
+    if np.median(np.bincount(cells)) < MIN_CELL_SIZE:
         return []
     order = np.argsort(cells, kind="stable")
     rows, cells = rows[order], cells[order]
@@ -102,7 +110,11 @@ def _alike_neighbours(columns: Sequence[Column], grouping: Grouping) -> list[obj
             if looks_like_time(column) or _PERIOD.search(str(column.name)):
                 continue
             return []
-        ranks = pd.Series(values == 0 if column.kind == "category" else values).rank().to_numpy()
+        ranks = (
+            pd.Series(values == 0 if isinstance(column, CategoryColumn) else values)
+            .rank()
+            .to_numpy()
+        )
         centred = np.nan_to_num(
             ranks - pd.Series(ranks).groupby(cells).transform("mean").to_numpy()
         )
@@ -116,7 +128,7 @@ def _alike_neighbours(columns: Sequence[Column], grouping: Grouping) -> list[obj
 
 def _sorted_by(column: Column, values: Floats, cells: Array) -> bool:
     """Sorting makes neighbours alike too, in that column and in those that go with it."""
-    if column.kind != "category":
+    if not isinstance(column, CategoryColumn):
         steps = np.sign(np.diff(np.nan_to_num(values / 4)))[np.diff(cells) == 0]
         return bool(steps.any() and abs(steps.sum()) >= 0.96 * np.abs(steps).sum())
     blocks = len(pd.unique(np.nan_to_num(values, nan=-1) + 1j * cells))
@@ -128,11 +140,13 @@ def _uneven_effects(columns: Sequence[Column], grouping: Grouping) -> list[objec
     """By Cochran's Q, where the differences also vary by half as much as their mean, or more."""
     count = len(grouping.sizes)
     cells, shape = grouping.strata * count + grouping.groups, (grouping.strata.max() + 1, count)
-    if np.count_nonzero(np.bincount(cells) >= _ENOUGH_IN_A_CELL) < 4:
+    if np.count_nonzero(np.bincount(cells) >= MIN_CELL_SIZE) < 4:
         return []
     found = []
     for column in columns:
-        values = column.indicator(0) if column.kind == "category" else scaled(column.values)
+        values = (
+            column.indicator(0) if isinstance(column, CategoryColumn) else scaled(column.values)
+        )
         present = ~np.isnan(values)
         sizes, sums, squares = (
             np.bincount(cells[present], values[present] ** power, np.prod(shape)).reshape(shape)
@@ -140,7 +154,7 @@ def _uneven_effects(columns: Sequence[Column], grouping: Grouping) -> list[objec
         )
         for group in range(1, count):
             pair = np.array([0, group])
-            both = np.ix_((sizes[:, pair] >= _ENOUGH_IN_A_CELL).all(axis=1), pair)
+            both = np.ix_((sizes[:, pair] >= MIN_CELL_SIZE).all(axis=1), pair)
             if (
                 _disagreement(sizes[both], sums[both], squares[both])
                 < _LEVEL / len(columns) / count

@@ -14,7 +14,7 @@ from specmmd._core.types import Array, Floats
 from specmmd._explain import evidence
 from specmmd._explain.stratification import Stratification
 from specmmd._pooled import BinLabelings, PooledRun, add_products, normal_quantiles, sum_over_bins
-from specmmd._tables import Column
+from specmmd._tables import CategoryColumn, Column
 
 MOST_COLUMNS = 200
 _FIELDS = ["first", "second", "pvalue", "evidence"]
@@ -66,7 +66,7 @@ def _features(column: Column, layout: Stratification, most: int) -> Array:
     They are standardised in each cell, and NaN where they are missing or do not vary there.
     """
     cells, missing = layout.cells, np.isnan(column.values)
-    if column.kind == "category":
+    if isinstance(column, CategoryColumn):
         indicators = column.indicators(min(most, max(len(column.categories) - 1, 1)))
         features = list(map(layout.aligned, indicators))
     else:

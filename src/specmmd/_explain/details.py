@@ -11,7 +11,17 @@ from specmmd._explain import diagnosis
 from specmmd._explain.diagnosis import Diagnosis
 from specmmd._explain.stratification import clipped
 from specmmd._explain.summaries import GroupSummaries, value_format
-from specmmd._tables import CLOCK, Column, Trait, is_multiple, shorten
+from specmmd._tables import (
+    CLOCK,
+    CategoryColumn,
+    Column,
+    DateColumn,
+    RepeatsColumn,
+    Trait,
+    is_multiple,
+    shorten,
+    unit_of,
+)
 
 
 def describe(
@@ -23,13 +33,13 @@ def describe(
     # Zeros are quantities like any other, but a sentinel has no place in a mean.
     sentinels = [value for value in named if value]
     rest = np.where(np.isin(values, sentinels), np.nan, values)
-    of = " of the other values" if sentinels else f" of the {column.trait}" * bool(column.trait)
+    of = " of the other values" if sentinels else f" of the {column.trait}" if column.trait else ""
     for way, _, at in found:
         if way == diagnosis.MISSINGNESS:
             yield figures.share("missing", np.isnan(values) * 1.0)
-        elif column.trait == Trait.REPEATS:
+        elif isinstance(column, RepeatsColumn):
             yield figures.share("repeats of an earlier value", _repeats(column, groups))
-        elif way == diagnosis.CATEGORIES:
+        elif way == diagnosis.CATEGORIES and isinstance(column, CategoryColumn):
             yield from _categories(column, at, figures, groups)
         elif way == diagnosis.VALUE:
             among = 1 if column.trait == Trait.COMMON_VALUES else present
@@ -47,19 +57,18 @@ def describe(
 
 
 def _name(column: Column, value: float) -> str:
-    if column.kind == "category":
+    if isinstance(column, CategoryColumn):
         return repr(shorten(column.categories[int(value)]))
     return value_format(column)(value)
 
 
-def _repeats(column: Column, groups: Array) -> Floats:
-    assert column.source is not None
-    again = pd.DataFrame({"group": groups, "value": column.source}).duplicated().to_numpy()
-    return (again & ~np.isnan(column.source)) * 1.0
+def _repeats(column: RepeatsColumn, groups: Array) -> Floats:
+    again = pd.DataFrame({"group": groups, "value": column.originals}).duplicated().to_numpy()
+    return (again & ~np.isnan(column.originals)) * 1.0
 
 
 def _categories(
-    column: Column, chosen: tuple[float, ...], figures: GroupSummaries, groups: Array
+    column: CategoryColumn, chosen: tuple[float, ...], figures: GroupSummaries, groups: Array
 ) -> Iterator[str]:
     codes, count = column.codes(), len(figures.names)
     cells = (codes * count + groups)[codes >= 0]
@@ -67,7 +76,9 @@ def _categories(
     if len(table) == 2 and table.all():
         chosen = (int(column.categories[1] in ("1", "true", "yes", "t", "y")),)
     for category in map(int, chosen):
-        label = "pattern " * (column.trait == Trait.PATTERN) + _name(column, category)
+        label = _name(column, category)
+        if column.trait == Trait.PATTERN:
+            label = f"pattern {label}"
         if count == 2 and table.any(axis=0).all() and not table[category].all():
             change = "is new in" if table[category, 1] else "has vanished from"
             label += f" {change} {shorten(figures.names[1])}"
@@ -91,20 +102,20 @@ def _location(
     if by_mean or not centres[highest] > centres[lowest] or (averaged and not wild):
         finite = np.where(np.isinf(values), np.nan, values)
         label, (centres, averaged) = "mean", figures.of(finite, "mean")
-        of += ", without infinities" * bool(np.isinf(values).any())
+        of += ", without infinities" if np.isinf(values).any() else ""
     return figures.listed(f"{label}{of}{averaged}:", centres, value_format(column, centres))
 
 
 def _spread(column: Column, values: Floats, of: str, figures: GroupSummaries) -> str:
     """The standard deviation, unless wild values would decide it."""
     finite = np.where(np.isinf(values), np.nan, values)
-    of += ", without infinities" * bool(np.isinf(values).any())
+    of += ", without infinities" if np.isinf(values).any() else ""
     label, (spreads, averaged) = "standard deviation", figures.of(finite, "std")
     if not np.array_equal(clipped(finite), finite, equal_nan=True):
         ranges, over = figures.of(finite, "iqr")
         if len(np.unique(ranges)) > 1:
             label, spreads, averaged = "interquartile range", ranges, over
-    if column.kind == "date":
+    if isinstance(column, DateColumn):
         return figures.listed(f"{label}{of}{averaged}:", spreads / 86400, "{:.4g} days".format)
     return figures.listed(f"{label}{of}{averaged}:", spreads, value_format(column, spreads))
 
@@ -116,7 +127,7 @@ def _range(column: Column, low: float, high: float) -> tuple[str, Array]:
     inside = finite[(finite >= low) & (finite <= high)]
     if len(inside) and (width := np.ptp(np.quantile(inside, [0.05, 0.95]))) > 1e-300:
         step = 10.0 ** math.floor(math.log10(width / 4))
-        step = 1 if column.kind == "date" or column.unit == CLOCK else step
+        step = 1 if isinstance(column, DateColumn) or unit_of(column) == CLOCK else step
         slack = 1e-7 * step
         low, high = np.floor(low / step + 1e-6) * step, np.ceil(high / step - 1e-6) * step
     show = value_format(column)
@@ -129,5 +140,5 @@ def _range(column: Column, low: float, high: float) -> tuple[str, Array]:
         label = ends[0] if ends else "of any size"
     else:
         label = f"equal to {show(low)}" if low == high else f"from {show(low)} to {show(high)}"
-    prefix = f"{column.trait} " * bool(column.trait)
+    prefix = f"{column.trait} " if column.trait else ""
     return prefix + label, (values >= low - slack) & (values <= high + slack)

@@ -1,5 +1,6 @@
 """In what way a column differs. These tests are approximate, since the groups are not alike."""
 
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,15 @@ from specmmd._explain import evidence
 from specmmd._explain.shares import ShareTests
 from specmmd._explain.stratification import Stratification
 from specmmd._pooled import PooledRun, normal_quantiles
-from specmmd._tables import Column, Trait, find_spikes, is_multiple, rounding_steps
+from specmmd._tables import (
+    CategoryColumn,
+    Column,
+    NumberColumn,
+    Trait,
+    find_spikes,
+    is_multiple,
+    rounding_steps,
+)
 
 MISSINGNESS, CATEGORIES = "missingness", "category shares"
 LOCATION, SPREAD, SHAPE = "location", "spread", "shape"
@@ -37,9 +46,9 @@ def diagnose(
         distinct = np.unique(column.values[~missing])
         strengths = shares.of_values(np.where(missing, np.inf, column.values), distinct)
         return [Diagnosis(VALUE, strengths.max(), (distinct[strengths.argmax()],))]
-    counts = missing.any() and column.trait in ("", Trait.MISSINGNESS)
+    counts = missing.any() and column.trait in (None, Trait.MISSINGNESS)
     aspects = {MISSINGNESS: [missing * 1.0]} if counts else {}
-    if column.kind == "category":
+    if isinstance(column, CategoryColumn):
         fallback = _categories(column, shares)
         found = significant(aspects | {CATEGORIES: column.indicators(12)}, layout, run, True)
         if fallback.evidence > _CLEAR_RANGE or any(one.way == CATEGORIES for one in found):
@@ -54,7 +63,8 @@ def diagnose(
         found = named + significant(aspects, layout, run, not named)
         searched = shares.best_range(values) if thorough or not found else (0.0, ())
         fallback = Diagnosis(SHAPE, *searched)
-        found += [fallback] * _adds_something(fallback, found, values, layout, shares)
+        if _adds_something(fallback, found, values, layout, shares):
+            found.append(fallback)
         found += _zeros(column, values, shares, found)
     # A length or a pattern can differ merely by being missing, which is said elsewhere.
     if not found and not (column.trait and missing.any() and fallback.evidence < 2):
@@ -68,7 +78,7 @@ def significant(
     """Only the ``first`` diagnosis of a column is made at the usual level."""
     tests = {way: _test(features, layout, run) for way, features in aspects.items()}
     ranked = sorted(tests, key=lambda way: -tests[way][1])
-    levels = [evidence.LEVEL] * first + [evidence.STRICT_LEVEL] * len(ranked)
+    levels = chain([evidence.LEVEL] if first else [], repeat(evidence.STRICT_LEVEL))
     passed = (way for way, level in zip(ranked, levels, strict=False) if tests[way][0] <= level)
     return [Diagnosis(way, tests[way][1]) for way in passed]
 
@@ -90,7 +100,7 @@ def _adds_something(
     return bool(remaining > max(_CLEAR_RANGE, 0.6 * best.evidence))
 
 
-def _categories(column: Column, shares: ShareTests) -> Diagnosis:
+def _categories(column: CategoryColumn, shares: ShareTests) -> Diagnosis:
     """The category with the most evidence, and the clearest of those that some group lacks."""
     strengths, absent = shares.of_categories(column)
     order = np.argsort(-strengths.round(6), kind="stable")
@@ -103,7 +113,7 @@ def _special_values(column: Column, shares: ShareTests) -> list[Diagnosis]:
     values, found = column.values, []
     spikes = find_spikes(values)
     strengths = shares.of_values(values, spikes)
-    if column.kind == "number" and not column.trait:
+    if isinstance(column, NumberColumn) and not column.trait:
         nonzero = np.where(values == 0, np.nan, values)
         candidates = []
         for step in rounding_steps(values[:: 1 + len(values) // 8192]):
@@ -125,11 +135,11 @@ def _zeros(
     column: Column, values: Floats, shares: ShareTests, found: list[Diagnosis]
 ) -> list[Diagnosis]:
     """Zeros are worth naming in counts too, where they are no spike."""
-    if column.kind != "number" or not (values == 0).any() or (values < 0).any():
+    if not isinstance(column, NumberColumn) or not (values == 0).any() or (values < 0).any():
         return []
     strength = shares.of_values(values, np.zeros(1))[0]
     leading = max((one.evidence for one in found if one.way != MISSINGNESS), default=0)
-    return [Diagnosis(VALUE, strength, (0.0,))] * bool(strength > max(_CLEAR, 0.9 * leading))
+    return [Diagnosis(VALUE, strength, (0.0,))] if strength > max(_CLEAR, 0.9 * leading) else []
 
 
 def _standardised(values: Floats, layout: Stratification) -> Floats:

@@ -22,7 +22,7 @@ from specmmd._core.execution import jit
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
 from specmmd._explain.evidence import LEVEL
-from specmmd._tables import Column, Grouping, Trait
+from specmmd._tables import CategoryColumn, Column, EmbeddingColumn, Grouping, RepeatsColumn, Trait
 
 
 class _Contrast(NamedTuple):
@@ -41,7 +41,7 @@ class _Contrast(NamedTuple):
         design = self.design
         return _standardised(values[self.rows], design.subjects, design.groups, design.strata)
 
-    def clearest(self, column: Column) -> int:
+    def clearest(self, column: CategoryColumn) -> int:
         """The category whose share differs most clearly, within the strata."""
         design, codes = self.design, column.codes()[self.rows] + 1
         shares = np.bincount(design.strata, design.groups) / np.bincount(design.strata)
@@ -94,23 +94,24 @@ def mean_field(group: Any) -> str:
 
 
 def _measures(column: Column, contrast: _Contrast) -> Iterator[_Measure]:
-    values, count = column.values, len(column.categories)
-    if column.vectors is not None:
+    values = column.values
+    if isinstance(column, EmbeddingColumn):
         for place, coordinate in enumerate(column.vectors.T):
             yield _Measure(f"coordinate {place}", coordinate.astype(float), len(column.vectors.T))
     elif column.trait == Trait.COMMON_VALUES:
         yield _Measure("share of very common values", ~np.isnan(values) * 1.0)
-    elif column.trait == Trait.REPEATS:
+    elif isinstance(column, RepeatsColumn):
         yield _Measure("share of repeats", column.indicator(column.categories.index("yes")))
-    elif column.kind != "category":
+    elif not isinstance(column, CategoryColumn):
         yield _Measure(str(column.trait or "value"), values)
-    elif count == 1:
+    elif (count := len(column.categories)) == 1:
         yield _Measure("share missing", np.isnan(values) * 1.0)
     else:
         # Of two categories the later in the alphabet, which is 1, true or yes.
         later = int(column.categories[1] > column.categories[0])
         chosen = later if count == 2 else contrast.clearest(column)
-        name = f"share of {'pattern ' * bool(column.trait)}{column.categories[chosen]!r}"
+        prefix = "share of pattern" if column.trait else "share of"
+        name = f"{prefix} {column.categories[chosen]!r}"
         yield _Measure(name, column.indicator(chosen), 1 if count == 2 else count)
 
 

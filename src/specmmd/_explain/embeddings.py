@@ -33,7 +33,7 @@ def diagnose(
         means = np.array([centre for centre, _ in centres]).T
         gap = np.nanmax(np.linalg.norm(means[:, None] - means, axis=2))
         return (
-            f"the centres{centres[0][1]} are {'up to ' * (len(means) > 2)}{gap:.3g} apart, "
+            f"the centres{centres[0][1]} are {'up to ' if len(means) > 2 else ''}{gap:.3g} apart, "
             f"and a row is on average {np.nanmean(radii):.3g} from its own"
         )
 

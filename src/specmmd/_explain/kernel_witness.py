@@ -63,9 +63,8 @@ def nested_scores(rows: Rows, folds: Folds) -> list[Floats]:
         scores = np.zeros(indicators.shape)
         for other, held in enumerate(members):
             overlaps = features.T @ targets(~held & ~members[fold])
-            scores[held] = features[held] @ np.linalg.solve(
-                whole - grams[other] * (other != fold), overlaps
-            )
+            gram = whole if other == fold else whole - grams[other]
+            scores[held] = features[held] @ np.linalg.solve(gram, overlaps)
         found.append(scores)
     return found
 
@@ -82,7 +81,7 @@ def _candidates(values: Floats, strata: Array) -> Iterator[tuple[Floats, bool]]:
 
     linear, squares = standardised(scores), standardised(scores**2)
     yield _principal(linear), False
-    first, second = np.tril_indices(len(scores.T) * (len(scores.T) <= 40), -1)
+    first, second = np.tril_indices(len(scores.T) if len(scores.T) <= 40 else 0, -1)
     yield np.hstack([linear, squares, standardised(linear[:, first] * linear[:, second])]), True
     if 5 * len(scores.T) <= _MOST_FEATURES:
         waves = standardised(ranks.shapes[:, 2:5][places].reshape(len(values), -1))

@@ -12,6 +12,7 @@ from specmmd._pooled import PooledRun
 from specmmd._tables import (
     Column,
     Grouping,
+    NumberColumn,
     SelectedColumns,
     Trait,
     is_sorted,
@@ -23,7 +24,7 @@ from specmmd._tables import (
 def on_differing(differing: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
     doubtful: dict[str, list[Any]] = {}
     for column in differing:
-        if column.trait in ("", Trait.PATTERN) and (reason := _caution(column, grouping)):
+        if column.trait in (None, Trait.PATTERN) and (reason := _caution(column, grouping)):
             doubtful.setdefault(reason, []).append(column.name)
     for reason, names in doubtful.items():
         yield Note(
@@ -65,8 +66,9 @@ def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterato
             f"compared within each. The {len(design.groups):,} samples count alike."
         )
     elif grouping.clustered or grouping.stratified:
-        kinds = [f"strata ({design.strata.max() + 1:,})"] * grouping.stratified
-        kinds += [f"clusters ({len(design.groups):,}, each counting alike)"] * grouping.clustered
+        kinds = [f"strata ({design.strata.max() + 1:,})"] if grouping.stratified else []
+        if grouping.clustered:
+            kinds.append(f"clusters ({len(design.groups):,}, each counting alike)")
         yield Note(f"The test and the interval allow for {' and '.join(kinds)}.")
     if len(grouping.sizes) > group_pairs.MOST_GROUPS:
         yield Note(f"Pairs of groups are tested only up to {group_pairs.MOST_GROUPS} groups.")
@@ -99,8 +101,8 @@ def _caution(column: Column, grouping: Grouping) -> str:
         return "separates the groups completely, or nearly"
     if looks_like_time(column):
         return "looks like a time"
-    in_order = column.kind == "number" and is_sorted(values, groups)
-    return "follows the order of the rows" * in_order
+    in_order = isinstance(column, NumberColumn) and is_sorted(values, groups)
+    return "follows the order of the rows" if in_order else ""
 
 
 def _hardly_mixed(values: Floats, groups: Array, strata: Array) -> bool:

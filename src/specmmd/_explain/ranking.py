@@ -16,7 +16,7 @@ from specmmd._explain.effects import measure_effects
 from specmmd._explain.stratification import Stratification
 from specmmd._explain.summaries import GroupSummaries
 from specmmd._pooled import BinLabelings, PooledRun
-from specmmd._tables import Column, Grouping, Indicators, Trait, owners
+from specmmd._tables import Column, EmbeddingColumn, Grouping, Indicators, Trait, owners
 
 # Spread and shape are rarer findings than location, and start a little behind.
 _HANDICAP = 0.25
@@ -48,11 +48,11 @@ def rank_columns(
         column = columns[index]
         if pvalues[index] > evidence.LEVEL or observed[index] < diagnosed:
             return [], []
-        if column.vectors is not None:
+        if isinstance(column, EmbeddingColumn):
             return embeddings.diagnose(column.vectors, layout, run, figures)
         column = replace(column, cells=column.values)
         found = diagnose(column, layout, run, observed[index] >= leading)
-        own_name = column.trait not in ("", Trait.COMMON_VALUES)
+        own_name = column.trait not in (None, Trait.COMMON_VALUES)
         ways = [str(column.trait) if own_name else one.way for one in found]
         return ways, list(describe(column, found, figures, grouping.groups))
 
@@ -89,7 +89,9 @@ class _Strengths:
     def __init__(
         self, columns: Sequence[Column], starts: Array, indicators: Indicators, run: PooledRun
     ) -> None:
-        self._embeddings = {starts[i] for i, one in enumerate(columns) if one.vectors is not None}
+        self._embeddings = {
+            starts[i] for i, one in enumerate(columns) if isinstance(one, EmbeddingColumn)
+        }
         self._run, self._freedom = run, int(run.bins.groups.max())
         self._chunks = [starts[i : i + _CHUNK + 1] for i in range(0, len(starts) - 1, _CHUNK)]
         self._indicators = run.resampling.scheme.blocks.standardised(run.indicator_sums)

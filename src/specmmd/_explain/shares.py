@@ -6,7 +6,7 @@ from specmmd._core.types import Array, Floats
 from specmmd._explain import evidence
 from specmmd._explain.stratification import Stratification
 from specmmd._pooled import BinLabelings, PooledRun
-from specmmd._tables import Column
+from specmmd._tables import CategoryColumn
 
 _MOST_CATEGORIES = 4096
 _EDGES = np.r_[1 / 512, 1 / 256, 1 / 128, np.arange(1, 64) / 64, 127 / 128, 255 / 256, 511 / 512]
@@ -28,7 +28,7 @@ class ShareTests:
         sums = self._bins.sums_of_codes(codes, len(chosen) + 1)
         return self._strengths(sums, sums.sum(axis=1))[:-1]
 
-    def of_categories(self, column: Column) -> tuple[Floats, Array]:
+    def of_categories(self, column: CategoryColumn) -> tuple[Floats, Array]:
         """The evidence for each of the commonest, and whether some group lacks it."""
         count = min(len(column.categories), _MOST_CATEGORIES)
         codes = np.minimum(column.codes(), count)

@@ -7,7 +7,8 @@ from specmmd._core.design import Design
 from specmmd._core.types import Floats
 from specmmd._explain.weighted import WeightedSets
 
-_ENOUGH_IN_A_CELL = 10
+# A group's part of a stratum needs so many rows for estimates of its own.
+MIN_CELL_SIZE = 10
 
 
 class Stratification:
@@ -27,7 +28,7 @@ class Stratification:
         self._crossed = strata * design.group_count + groups
         fine, table = pd.factorize(self._crossed)[0], self._table(weights)
         shares = table / table.sum(axis=1, keepdims=True)
-        large = np.median(np.bincount(fine)) >= _ENOUGH_IN_A_CELL
+        large = np.median(np.bincount(fine)) >= MIN_CELL_SIZE
         self._uneven = not large and np.abs(shares - shares.mean(axis=0)).mean() > 0.02
         self.cells = (
             WeightedSets(fine, weights)

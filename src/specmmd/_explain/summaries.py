@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from specmmd._core.types import Floats
-from specmmd._tables import CLOCK, Column, Grouping, shorten
+from specmmd._tables import CLOCK, Column, DateColumn, Grouping, shorten, unit_of
 
 _MOST_LISTED = 6
 
@@ -38,16 +38,10 @@ class GroupSummaries:
         rows, count = pd.Series(values), len(self.names)
         if grouping.clustered:
             by_cluster = _summarise(rows.groupby(design.subjects), statistic)
-            if (
-                self.uneven_strata
-                and (
-                    both := self._over_strata(
-                        by_cluster.groupby([design.strata, design.groups]).mean()
-                    )
-                )
-                is not None
-            ):
-                return both, ", averaged over clusters and then strata"
+            if self.uneven_strata:
+                cells = by_cluster.groupby([design.strata, design.groups]).mean()
+                if (averages := self._over_strata(cells)) is not None:
+                    return averages, ", averaged over clusters and then strata"
             averages = by_cluster.groupby(design.groups).mean().to_numpy()
             if not np.isnan(averages).all():
                 return averages, ", averaged over clusters"
@@ -69,7 +63,7 @@ class GroupSummaries:
 
     def share(self, label: str, indicator: Floats) -> str:
         shares, averaged = self.of(indicator, "mean")
-        among = ", among the values present" * bool(np.isnan(indicator).any())
+        among = ", among the values present" if np.isnan(indicator).any() else ""
         return self.listed(f"{label}{among}{averaged}:", shares, _percentage)
 
     @staticmethod
@@ -82,12 +76,13 @@ class GroupSummaries:
 
 def value_format(column: Column, figures: Floats | None = None) -> Callable[[float], str]:
     """With digits enough to tell the ``figures`` apart, or else to give a value in full."""
-    if column.kind == "date":
+    if isinstance(column, DateColumn):
         return _date
-    if column.unit == CLOCK:
+    if unit_of(column) == CLOCK:
         return _clock
-    unit, digits = shorten(column.unit), 12
-    before, after = (unit, "") if unit in ("$", "£", "¥") else ("", " " * (unit not in "%") + unit)
+    unit, digits = shorten(unit_of(column)), 12
+    suffix = unit if unit in ("", "%") else f" {unit}"
+    before, after = (unit, "") if unit in ("$", "£", "¥") else ("", suffix)
     if figures is not None and np.isfinite(figures).any():
         finite = figures[np.isfinite(figures)]
         gap = float(finite.max()) - float(finite.min())

@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from specmmd._core.types import Array, Floats
 from specmmd._explain.boosting import Trees
 from specmmd._explain.folds import Folds
-from specmmd._tables import Column, is_multiple, rounding_steps
+from specmmd._tables import CategoryColumn, Column, NumberColumn, is_multiple, rounding_steps
 
 _MOST_COLUMNS = 48
 _MOST_STRATA = 30
@@ -33,7 +33,11 @@ class TreeWitness:
         self.folds, self.names = folds, [column.name for column in own]
         self.count = int(np.clip(len(folds.rows) // 25, 16, 128))
         self.bins = np.column_stack([_binned(column, self.count) for column in own])
-        self.codes = {j: x.codes() + 1 for j, x in enumerate(own) if len(x.categories) > 4}
+        self.codes = {
+            j: column.codes() + 1
+            for j, column in enumerate(own)
+            if isinstance(column, CategoryColumn) and len(column.categories) > 4
+        }
         self.strata = np.unique(folds.strata, return_inverse=True)[1]
         self.model = cache(lambda group, left_out: _Model(self, group, left_out))
 
@@ -109,12 +113,12 @@ class _Model:
 
 def _roundness(column: Column) -> list[Column]:
     """Whether values are round, where many are but not all. Bins of ranks would hide that."""
-    if column.kind != "number":
+    if not isinstance(column, NumberColumn):
         return []
     values = column.values
     multiples = [is_multiple(values, step) for step in rounding_steps(values)]
     many = [one for one in multiples if np.mean(one & (values != 0)) >= _LEAST_ROUND]
-    return [Column(column.name, "number", one.astype(float)) for one in many]
+    return [NumberColumn(column.name, one.astype(float)) for one in many]
 
 
 def _binned(column: Column, count: int) -> Array:
@@ -161,5 +165,6 @@ def _products(scores: Floats, residuals: Floats) -> list[list[int]]:
         strengths = np.abs(weighted.T @ third) / np.sqrt((weighted**2).T @ third**2 + 1e-9)
         pair, last = np.unravel_index(strengths.argmax(), strengths.shape)
         if strengths.max() > np.sqrt(2 * np.log(strengths.size)) + 0.5:
-            found.append([*pairs[pair].tolist(), *[int(last)] * (third is scores)])
+            factors = pairs[pair].tolist()
+            found.append([*factors, int(last)] if third is scores else factors)
     return found

@@ -32,7 +32,7 @@ class Witness:
         enough = len(folds.rows) >= _LEAST_ROWS and folds.count >= _LEAST_FOLDS
         grown = enough and count <= _MOST_GROUPS and len(columns)
         self._trees = TreeWitness(columns, folds) if grown else None
-        self._groups = range(count == 2, count)
+        self._groups = [1] if count == 2 else list(range(count))
         self.scores = np.zeros((len(folds.rows), count))
         by_fold = kernel_witness.nested_scores(rows, folds)
         for fold, kernel in enumerate(counted("Trees", by_fold, folds.count)):

@@ -14,14 +14,22 @@ from specmmd._explain import LEVEL, Findings
 from specmmd._present import comparison_words as words
 from specmmd._present import fonts
 from specmmd._style import COLOURS
-from specmmd._tables import Column, Trait, shorten
+from specmmd._tables import (
+    CategoryColumn,
+    Column,
+    DateColumn,
+    EmbeddingColumn,
+    Trait,
+    categories_of,
+    shorten,
+)
 
 _MOST_POINTS = 1500
 
 
 def figure(found: Findings) -> Figure:
     shown = [*found._preview.columns, *found._preview.pair]
-    names = [*found.sizes, *(x for one in shown for x in (one.name, *one.categories[:500]))]
+    names = [*found.sizes, *(x for one in shown for x in (one.name, *categories_of(one)[:500]))]
     with mpl.rc_context(fonts.style_for(map(shorten, names))):
         return _figure(found)
 
@@ -36,14 +44,17 @@ def _figure(found: Findings) -> Figure:
     panels = (drawn.add_subplot(rows, 3, index) for index in range(1, 3 * rows + 1))
     if pair:
         axes = next(panels)
-        _scatter(axes, np.column_stack([_spread_out(column) for column in pair]), preview.groups)
+        _scatter(axes, np.column_stack([_jittered(column) for column in pair]), preview.groups)
         axes.set(xlabel=shorten(pair[0].name), ylabel=shorten(pair[1].name))
         axes.set_title("The pair whose dependence differs most")
     for column, row in zip(columns, found.columns.itertuples(), strict=False):
         axes = next(panels)
-        (_draw_shares if column.kind == "category" else _draw_values)(axes, column, preview.groups)
-        trait = column.trait or "first component" * (column.vectors is not None)
-        trait = f": {trait}" * bool(trait)
+        if isinstance(column, CategoryColumn):
+            _draw_shares(axes, column, preview.groups)
+        else:
+            _draw_values(axes, column, preview.groups)
+        shown = "first component" if isinstance(column, EmbeddingColumn) else column.trait
+        trait = f": {shown}" if shown else ""
         axes.set_title(f"{shorten(column.name, 34)}{trait} (p = {row.pvalue:.3g})")
     for place, draw in enumerate((_draw_witness, _draw_evidence, _draw_null), 3 * rows - 2):
         draw(drawn.add_subplot(rows, 3, place), found)
@@ -61,7 +72,7 @@ def _draw_null(axes: Axes, found: Findings) -> None:
     )
     place = min(observed, null.max() + np.ptp(null) / 2 + 0.1)
     axes.axvline(place, color="black", linestyle="-" if place == observed else ":")
-    label = f"observed {observed:.3g}" + " →" * bool(place < observed)
+    label = f"observed {observed:.3g}" + (" →" if place < observed else "")
     axes.text(place, 0.97, f"{label} ", transform=axes.get_xaxis_transform(), ha="right", va="top")
     axes.set(title="The statistic with the groups shuffled", xlabel="Combined score", yticks=[])
 
@@ -100,14 +111,14 @@ def _draw_witness(axes: Axes, found: Findings) -> None:
 def _draw_values(axes: Axes, column: Column, groups: Array) -> None:
     finite = np.isfinite(column.values)
     _histograms(axes, column.values[finite], groups[finite])
-    if column.kind == "date" and finite.any():
+    if isinstance(column, DateColumn) and finite.any():
         ticks = np.linspace(*axes.get_xlim(), 5)[1::2]
         axes.set_xticks(ticks, [str(np.datetime64(round(tick), "s"))[:16] for tick in ticks])
     if np.isnan(column.values).any():
         axes.set_xlabel(f"{np.isnan(column.values).mean():.1%} missing, not drawn")
 
 
-def _draw_shares(axes: Axes, column: Column, groups: Array) -> None:
+def _draw_shares(axes: Axes, column: CategoryColumn, groups: Array) -> None:
     count = min(groups.max() + 1, len(COLOURS))
     codes = np.nan_to_num(column.values, nan=len(column.categories)).astype(int)
     rest = "(others)" if column.trait == Trait.COMMON_VALUES else "(missing)"
@@ -151,9 +162,10 @@ def _scatter(axes: Axes, points: Floats, groups: Array) -> None:
     axes.scatter(x, y, c=colours, s=7, alpha=0.6, linewidths=0, rasterized=True)
 
 
-def _spread_out(column: Column) -> Floats:
-    """Categories are jittered about their numbers, or their points would all coincide."""
-    jitter = np.random.default_rng(list(str(column.name).encode())).uniform(
-        -0.3, 0.3, len(column.values)
-    )
-    return np.clip(column.values, -1e300, 1e300) + jitter * (column.kind == "category")
+def _jittered(column: Column) -> Floats:
+    """A column's values, with noise on those of categories, whose points would all coincide."""
+    values = np.clip(column.values, -1e300, 1e300)
+    if not isinstance(column, CategoryColumn):
+        return values
+    rng = np.random.default_rng(list(str(column.name).encode()))
+    return values + rng.uniform(-0.3, 0.3, len(values))

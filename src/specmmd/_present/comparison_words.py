@@ -22,7 +22,7 @@ def schema(found: Findings, most: int) -> list[str]:
     """The schema changes, which come before everything else."""
     lines = [f"Schema change: {change}." for change in found.schema_changes[:most]]
     more = len(found.schema_changes) - most
-    return lines + [f"And {counting(more, 'more schema change')}."] * (more > 0)
+    return [*lines, f"And {counting(more, 'more schema change')}."] if more > 0 else lines
 
 
 def headline(found: Findings) -> str:
@@ -64,7 +64,7 @@ def sections(found: Findings, most: int) -> list[Section]:
     if len(pairs := dependent_pairs(found)):
         sentence = f"The dependence differs in {counting(len(pairs), 'pair')} of columns"
         parts.append(_pairs(f"{sentence} (approximate)", pairs, most))
-    if len(found.interaction) > 2 * bool(len(pairs)):
+    if len(found.interaction) > (2 if len(pairs) else 0):
         names = listing(found.interaction)
         parts.insert(1, Section(f"The groups differ in how these columns combine: {names}."))
     if len(found.group_pairs) and differs(found):
@@ -122,9 +122,9 @@ def _pairs(sentence: str, pairs: pd.DataFrame, most: int) -> Section:
 
 
 def _table(sentence: str, header: tuple[str, ...], rows: list[Any], most: int) -> Section:
-    cut = f"; the first {most}" * (len(rows) > most)
+    cut = f"; the first {most}" if len(rows) > most else ""
     return Section(f"{sentence}{cut}:", header, tuple(rows[:most]))
 
 
 def counting(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -34,7 +34,9 @@ def figure(ranking: ScreenReport) -> Figure:
     )
     table = table.dropna(subset="auc").sort_values(["found", "auc"], ascending=False, kind="stable")
     named, more = table[:_MOST_NAMED], len(table) > _MOST_NAMED
-    heights = [0.19 * len(named) + 0.6, *[2.2] * more]
+    heights = [0.19 * len(named) + 0.6]
+    if more:
+        heights.append(2.2)
     with mpl.rc_context(fonts.style_for(named["label"])):
         drawn = Figure(figsize=(10.5, sum(heights) + 0.8), layout="constrained")
         first, *overview = drawn.subplots(len(heights), height_ratios=heights, squeeze=False)[:, 0]

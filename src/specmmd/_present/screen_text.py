@@ -42,10 +42,10 @@ class ScreenReport:
         rate = f"{ADJUSTMENTS[self.adjust].title} of {self.level:g}"
         sentence = (
             f"{found:,} of {counting(tested, 'comparison')} with {self.reference} "
-            f"show{'s' * (found == 1)} a difference, at a {rate}."
+            f"{'shows' if found == 1 else 'show'} a difference, at a {rate}."
         )
         untested = len(self.table) - tested
-        return sentence + f" {untested:,} more could not be tested." * bool(untested)
+        return f"{sentence} {untested:,} more could not be tested." if untested else sentence
 
     def section(self) -> Section:
         """The last cell has the leading columns, and the note on a line of its own."""

@@ -1,6 +1,17 @@
 """From files to frames, typed columns and a design. Nothing here tests anything."""
 
-from specmmd._tables.columns import Column, Trait, owners
+from specmmd._tables.columns import (
+    CategoryColumn,
+    Column,
+    DateColumn,
+    EmbeddingColumn,
+    NumberColumn,
+    RepeatsColumn,
+    Trait,
+    categories_of,
+    owners,
+    unit_of,
+)
 from specmmd._tables.encoding import Encoded, encode, scaled
 from specmmd._tables.frames import ROW_NAMES, Tables
 from specmmd._tables.grouping import Grouping, RowLabels, arrange, label_rows, lay_out, name_groups
@@ -18,11 +29,16 @@ __all__ = [
     "CLOCK",
     "MOST_COMPARISONS",
     "ROW_NAMES",
+    "CategoryColumn",
     "Column",
+    "DateColumn",
     "Dialect",
+    "EmbeddingColumn",
     "Encoded",
     "Grouping",
     "Indicators",
+    "NumberColumn",
+    "RepeatsColumn",
     "RowLabels",
     "SelectedColumns",
     "SparseCells",
@@ -30,6 +46,7 @@ __all__ = [
     "Trait",
     "arrange",
     "as_labels",
+    "categories_of",
     "encode",
     "find_spikes",
     "is_multiple",
@@ -47,4 +64,5 @@ __all__ = [
     "share_names",
     "shorten",
     "tidy_name",
+    "unit_of",
 ]

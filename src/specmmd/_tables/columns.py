@@ -1,9 +1,9 @@
 """A column as the comparison sees it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -24,34 +24,62 @@ class Trait(StrEnum):
 
 @dataclass(frozen=True)
 class Column:
-    """``values`` are numbers, seconds since 1970 or indices of ``categories``; NaN is missing.
+    """What the types of column share: a name, and a number for each row, which is NaN if missing.
 
-    ``kind`` is number, date, category or embedding. An embedding has ``vectors``, and its values
-    are their first principal component. Where a column's values are set aside, ``trait`` names
-    what stands in for them, such as their length, and several of these share the column's name.
-    A trait whose figures need the values themselves keeps them as ``source``.
+    Where a user's column is set aside, each ``trait`` that stands in for it is a column with its
+    name. ``kind`` is the type in the user's words.
     """
 
+    kind: ClassVar[str]
+
     name: Any
-    kind: str
     cells: Floats | SparseCells
-    categories: Sequence[str] = ()
-    unit: str = ""
-    trait: str = ""
-    source: Floats | None = None
-    vectors: Array | None = None
+    trait: Trait | None = field(default=None, kw_only=True)
 
     @property
     def values(self) -> Floats:
-        """A sparse column is unpacked anew each time, so that few are ever held."""
+        """The rows' numbers. A sparse column is unpacked anew each time, so that few are held."""
         return self.cells.unpacked() if isinstance(self.cells, SparseCells) else self.cells
 
-    def at(self, positions: Array) -> "Column":
+    def at(self, positions: Array) -> Self:
+        return replace(self, cells=self.values[positions])
+
+
+@dataclass(frozen=True)
+class NumberColumn(Column):
+    """Quantities, with the unit that was written beside them."""
+
+    kind = "number"
+    unit: str = ""
+
+
+class DateColumn(Column):
+    """Moments, as seconds since 1970."""
+
+    kind = "date"
+
+
+@dataclass(frozen=True)
+class EmbeddingColumn(Column):
+    """A vector for each row. The values are their first principal component."""
+
+    kind = "embedding"
+    vectors: Array
+
+    def at(self, positions: Array) -> Self:
+        return replace(super().at(positions), vectors=self.vectors[positions])
+
+
+@dataclass(frozen=True)
+class CategoryColumn(Column):
+    """Labels. The values are places in ``categories``."""
+
+    kind = "category"
+    categories: Sequence[str]
+
+    def at(self, positions: Array) -> Self:
         """These rows, with the categories that they have, the most frequent first."""
         values = self.values[positions]
-        if self.kind != "category":
-            vectors = None if self.vectors is None else self.vectors[positions]
-            return replace(self, cells=values, vectors=vectors)
         present = ~np.isnan(values)
         counts = np.bincount(values[present].astype(int), minlength=len(self.categories))
         order = np.argsort(-counts, kind="stable")
@@ -63,12 +91,33 @@ class Column:
         """Each row's category, and −1 where it is missing."""
         return np.nan_to_num(self.values, nan=-1).astype(int)
 
-    def indicator(self, value: float) -> Floats:
-        return np.where(np.isnan(self.values), np.nan, self.values == value)
+    def indicator(self, code: int) -> Floats:
+        """1 for the rows of this category, 0 for the others, and NaN where it is missing."""
+        return np.where(np.isnan(self.values), np.nan, self.values == code)
 
     def indicators(self, most: int) -> list[Floats]:
-        """Of the first categories, and missing where the value is."""
+        """The indicators of the first categories."""
         return list(map(self.indicator, range(min(most, len(self.categories)))))
+
+
+@dataclass(frozen=True)
+class RepeatsColumn(CategoryColumn):
+    """Whether each of another column's values, the ``originals``, has occurred before."""
+
+    originals: Floats
+
+    def at(self, positions: Array) -> Self:
+        return replace(super().at(positions), originals=self.originals[positions])
+
+
+def categories_of(column: Column) -> Sequence[str]:
+    """A column's categories, and none if it is of another type."""
+    return column.categories if isinstance(column, CategoryColumn) else ()
+
+
+def unit_of(column: Column) -> str:
+    """A column's unit, and none if it is of another type."""
+    return column.unit if isinstance(column, NumberColumn) else ""
 
 
 def owners(columns: Sequence[Column]) -> tuple[list[Any], Array]:

@@ -8,7 +8,7 @@ import pandas as pd
 from specmmd._core.axes import Axes
 from specmmd._core.types import Array, Floats
 from specmmd._tables import limits
-from specmmd._tables.columns import Column
+from specmmd._tables.columns import Column, EmbeddingColumn
 from specmmd._tables.text import NUMBER, as_text, matches, replaced, shorten
 
 # A list as Python or JSON writes it, or an array as NumPy prints it. CSV files hold them so.
@@ -91,7 +91,7 @@ def as_column(name: Any, parts: list[Array]) -> Column:
     vectors = vectors.astype(np.promote_types(coarsest, np.float32), copy=False)
     present = np.asarray(np.isfinite(vectors).all(axis=1))
     vectors[~present] = np.nan
-    return Column(name, "embedding", _first_component(vectors, present), vectors=vectors)
+    return EmbeddingColumn(name, _first_component(vectors, present), vectors)
 
 
 def _parsed(text: str) -> Floats:

@@ -8,7 +8,7 @@ from scipy.sparse import csc_array
 
 from specmmd._core.rows import Rows
 from specmmd._core.types import Array, Floats
-from specmmd._tables.columns import Column
+from specmmd._tables.columns import CategoryColumn, Column, EmbeddingColumn
 from specmmd._tables.sparse import SparseCells
 
 # The most frequent categories get an indicator each, and the rest share some more.
@@ -39,7 +39,7 @@ class _Dense:
         self._number_places = np.arange(ends[-1]) + np.repeat(np.cumsum(counts) - counts, widths)
         self._numbers = np.empty((len(codes[0]), ends[-1]), np.float32)
         for column, end, width in zip(columns, ends, widths, strict=True):
-            if column.vectors is not None:
+            if isinstance(column, EmbeddingColumn):
                 _scale_vectors(column.vectors, self._numbers[:, end - width : end])
             elif width:
                 self._numbers[:, end - 1] = np.nan_to_num(scaled(column.values))
@@ -82,7 +82,10 @@ class _Sparse:
 
 
 def _width(column: Column) -> int:
-    return int(column.kind != "category") if column.vectors is None else column.vectors.shape[1]
+    """How many numbers a column gives for each row, beside its indicators."""
+    if isinstance(column, EmbeddingColumn):
+        return column.vectors.shape[1]
+    return 0 if isinstance(column, CategoryColumn) else 1
 
 
 def _scale_vectors(vectors: Array, out: Array) -> None:
@@ -106,7 +109,7 @@ def _scale_vectors(vectors: Array, out: Array) -> None:
 def indicator_codes(column: Column) -> Array:
     """Which indicator each row sets, or −1. A missing value has one; two states need just one."""
     missing = np.isnan(column.values)
-    if column.kind != "category":
+    if not isinstance(column, CategoryColumn):
         return missing.astype(np.int8) - 1
     codes = np.nan_to_num(column.values).astype(int)
     codes = np.where(codes < _OWN, codes, _OWN + (codes - _OWN) % _SHARED)

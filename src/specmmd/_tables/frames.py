@@ -118,7 +118,7 @@ class Tables:
             key = self._key(getattr(given, "name", None))
             own = key in self.names and not self.lacking(key) and not self.sparse
             own = own and labels.equals(as_labels(pd.concat(self.parts(key))))
-            return [key] * own, labels
+            return [key] if own else [], labels
         if hasattr(given, "dtype") and np.ndim(given) and not isinstance(given, pd.Index):
             raise InputError(
                 Phrase("{} has {:,} labels for {:,} rows", Option(option), len(given), total)

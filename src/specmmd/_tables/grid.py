@@ -93,7 +93,8 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
             remedy = Phrase("pass {} if its first row is one", Option("header_rows", 1))
             remark(source, "found no header", remedy)
     if not count:
-        return line - 1, [str(j) * (j in used or any(row[j] for row in body)) for j in range(width)]
+        filled = [j in used or any(row[j] for row in body) for j in range(width)]
+        return line - 1, [str(j) if filled[j] else "" for j in range(width)]
     return rows[min(start + count, len(rows)) - 1][0], first
 
 
@@ -103,7 +104,7 @@ def _after_titles(rows: list[Row], width: int, used: list[int]) -> int:
         if len(cells) >= width and sum(bool(cells[j]) for j in used[1:]) > (len(used) - 1) / 2:
             below = [cells for _, cells in rows[index + 1 :] if len(cells) == width]
             lone = all(sum(map(bool, cells)) == 1 for _, cells in rows[:index])
-            return index * (headers.names_values(cells, below) or (lone and width > 2))
+            return index if headers.names_values(cells, below) or (lone and width > 2) else 0
     return 0
 
 

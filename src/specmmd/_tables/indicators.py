@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from specmmd._core.types import Array, Floats
-from specmmd._tables.columns import Column
+from specmmd._tables.columns import CategoryColumn, Column, NumberColumn, categories_of
 from specmmd._tables.sparse import SparseCells
 
 _MOST = 4096
@@ -36,13 +36,13 @@ class Indicators:
 
     @classmethod
     def of(cls, columns: Sequence[Column], shuffled: Array) -> "Indicators":
-        many = sum(len(column.categories) > _FEW_CATEGORIES for column in columns)
+        many = sum(len(categories_of(column)) > _FEW_CATEGORIES for column in columns)
         sets = []
         for index, column in enumerate(columns):
             if isinstance(column.cells, SparseCells):
                 # Each would have to be unpacked, and the test has its own search for repeats.
                 codings = []
-            elif column.kind != "category":
+            elif not isinstance(column, CategoryColumn):
                 codings = _of_numbers(column, shuffled[:_ROWS_FOR_ROUNDING])
             elif len(column.categories) > _FEW_CATEGORIES:
                 codings = [_of_categories(column.codes(), max(_MOST // many, 8))]
@@ -141,6 +141,6 @@ def _of_numbers(column: Column, some: Array) -> list[Array]:
             if (rows := values == value).mean() < _COMMON:
                 codes[rows] = codes.max() + 1
         codings.append(codes)
-    if column.kind == "number" and (steps := rounding_steps(values[some])):
+    if isinstance(column, NumberColumn) and (steps := rounding_steps(values[some])):
         codings += [is_multiple(values, step) - 1 for step in steps[:3]]
     return codings

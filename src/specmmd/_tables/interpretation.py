@@ -10,7 +10,7 @@ from specmmd._core.messages import InputError, Option, Phrase, Text
 from specmmd._core.types import Array
 from specmmd._tables import embeddings
 from specmmd._tables.cells import ParsedCells, read_cells
-from specmmd._tables.columns import Column
+from specmmd._tables.columns import CategoryColumn, Column, DateColumn, NumberColumn
 from specmmd._tables.labels import unify
 from specmmd._tables.notation import Notation
 from specmmd._tables.numbers import conversion
@@ -59,7 +59,7 @@ def interpret(
             as_text(part).notna() if kind == "text" else ~np.isnan(one.values)
             for part, kind, one in zip(parts, kinds, cells, strict=True)
         ]
-        column = Column(name, "number", np.where(np.concatenate(present), 0, np.nan))
+        column = NumberColumn(name, np.where(np.concatenate(present), 0, np.nan))
         return Interpretation(column, _holds({t: _NOUNS[k] for t, k in filled.items()}), False)
     if held == {"text"} or _words_belong(cells):
         return _categories(name, parts, titles)
@@ -82,7 +82,7 @@ def _vectors(
     }
     if len(set(held.values())) > 1:
         present = np.concatenate([part.notna() for part in parts])
-        column = Column(name, "number", np.where(present, 0, np.nan))
+        column = NumberColumn(name, np.where(present, 0, np.nan))
         return Interpretation(column, _holds(held), False)
     like = next(one for one in vectors if one is not None)
     filled = [
@@ -93,7 +93,7 @@ def _vectors(
 
 
 def _dates(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpretation:
-    column = Column(name, "date", np.concatenate([one.values for one in cells]))
+    column = DateColumn(name, np.concatenate([one.values for one in cells]))
     forms = {}
     for title, one in zip(titles, cells, strict=True):
         moments = one.values[~np.isnan(one.values)]
@@ -114,7 +114,7 @@ def _stored_as_categories(part: pd.Series) -> bool:
 
 def _categories(name: Any, parts: list[pd.Series], titles: list[Any]) -> Interpretation:
     codes, spellings, respelt = unify(parts)
-    column = Column(name, "category", np.where(codes < 0, np.nan, codes), spellings.tolist())
+    column = CategoryColumn(name, np.where(codes < 0, np.nan, codes), spellings.tolist())
     if respelt:
         shown = {titles[table]: repr(shorten(word)) for table, word in respelt.items()}
         return Interpretation(column, f"is spelt {_by_table(shown)}")
@@ -156,9 +156,11 @@ def _numbers(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpre
     values = in_one_precision([one.values * factor for one, factor in scaled])
     words = next((one.unit.split("/") for one in cells if one.kind == "boolean"), None)
     if np.isin(values[~np.isnan(values)], [0, 1]).all():
-        return Interpretation(Column(name, "category", values, (words or "10")[::-1]), change)
+        return Interpretation(
+            CategoryColumn(name, values, words[::-1] if words else ["0", "1"]), change
+        )
     unit = "" if words or np.isnan(factors).any() else unit
-    return Interpretation(Column(name, "number", values, unit=unit), change)
+    return Interpretation(NumberColumn(name, values, unit=unit), change)
 
 
 def _described(cells: ParsedCells) -> str:

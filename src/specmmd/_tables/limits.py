@@ -14,15 +14,14 @@ LEAST_ROWS = 4
 
 def require_within(name: str, rows: int, columns: int, stored: int | None = None) -> None:
     """Of a sparse table, only the ``stored`` cells count."""
-    dense = stored is None
+    if stored is None:
+        widest, cells, counted = MOST_COLUMNS, rows * columns, "cells"
+    else:
+        widest, cells, counted = MOST_SPARSE_COLUMNS, stored, "stored cells"
     for count, most, what in [
-        (columns, MOST_COLUMNS if dense else MOST_SPARSE_COLUMNS, "columns"),
+        (columns, widest, "columns"),
         (rows, MOST_ROWS, "rows"),
-        (
-            rows * columns if stored is None else stored,
-            MOST_CELLS,
-            "stored " * (not dense) + "cells",
-        ),
+        (cells, MOST_CELLS, counted),
     ]:
         if count > most:
             raise InputError(f"{name}: more than the limit of {most:,} {what}", "take a part")

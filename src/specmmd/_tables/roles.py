@@ -7,7 +7,7 @@ import numpy as np
 
 from specmmd._core.types import Array, Floats
 from specmmd._tables import limits
-from specmmd._tables.columns import Column
+from specmmd._tables.columns import CategoryColumn, Column, DateColumn, unit_of
 
 ROW_NUMBER = "a row number"
 IDENTIFIER = "an identifier"
@@ -32,14 +32,14 @@ def role(column: Column, in_table_order: Floats, groups: Array) -> str:
     """One of the roles above, or nothing for a measurement. The rows are sorted by group."""
     present = ~np.isnan(column.values)
     values, groups = column.values[present], groups[present]
-    if column.kind == "category":
+    if isinstance(column, CategoryColumn):
         return _role_of_text(column, np.bincount(values.astype(int)))
     if len(values) < _ENOUGH or not np.isfinite(values).all():
         return ""
     own = [np.unique(part) for part in np.split(values, np.flatnonzero(np.diff(groups)) + 1)]
-    if column.kind == "date":
-        return TIME * _continues(own, pause=366 * _DAY)
-    if column.unit:
+    if isinstance(column, DateColumn):
+        return TIME if _continues(own, pause=366 * _DAY) else ""
+    if unit_of(column):
         return ""
     distinct = len(np.unique(np.concatenate(own)))
     if (values == np.rint(values)).all() and distinct >= _ENOUGH:
@@ -50,12 +50,13 @@ def role(column: Column, in_table_order: Floats, groups: Array) -> str:
     if 2 * distinct > len(values) and _continues(own, pause=0):
         if looks_like_time(column) or _is_unix_time(column.name, values):
             return TIME
-        return COUNTER * (is_sorted(values, groups) and all(map(_evenly_spread, own)))
+        if is_sorted(values, groups) and all(map(_evenly_spread, own)):
+            return COUNTER
     return ""
 
 
 def looks_like_time(column: Column) -> bool:
-    return column.kind == "date" or names_a_time(column.name)
+    return isinstance(column, DateColumn) or names_a_time(column.name)
 
 
 def names_a_time(name: object) -> bool:
@@ -77,14 +78,14 @@ def is_sorted(values: Floats, groups: Array) -> bool:
     return bool(rises + falls >= _ENOUGH and min(rises, falls) <= 0.02 * (rises + falls))
 
 
-def _role_of_text(column: Column, counts: Array) -> str:
+def _role_of_text(column: CategoryColumn, counts: Array) -> str:
     # By rows, not by values: a long tail of rare values is usual in real categories.
     rare = counts[counts <= 3].sum() / counts.sum()
     words = np.median([len(category.split()) for category in column.categories[:1000]])
     if words >= 4 and len(counts) >= 8 and rare > 0.5:
         return FREE_TEXT
     many = len(counts) > _ENOUGH and rare > (0.2 if len(counts) > limits.MOST_CATEGORIES else 0.8)
-    return IDENTIFIER * bool(many or len(counts) == counts.sum() >= 8)
+    return IDENTIFIER if many or len(counts) == counts.sum() >= 8 else ""
 
 
 def _dense(values: Floats, distinct: int) -> bool:

@@ -10,7 +10,13 @@ from specmmd._core.messages import InputError, Phrase
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array
 from specmmd._tables import embeddings, limits, roles, traits
-from specmmd._tables.columns import Column
+from specmmd._tables.columns import (
+    CategoryColumn,
+    Column,
+    EmbeddingColumn,
+    NumberColumn,
+    categories_of,
+)
 from specmmd._tables.frames import ROW_NAMES, Tables
 from specmmd._tables.grouping import Grouping
 from specmmd._tables.interpretation import interpret
@@ -74,11 +80,12 @@ def select(
         if lacking := tables.lacking(key):
             reason = f"not in {', '.join(map(shorten, lacking))}"
             # Whether a file has names for its rows is a matter of how it was saved.
-            return _Choice([], reason, f"is {reason}" * (name not in ROW_NAMES))
+            return _Choice([], reason, "" if name in ROW_NAMES else f"is {reason}")
         if placement:
             cells = SparseCells(tables.stored(key), placement)
-            found = [Column(name, "number", cells)] * cells.varies()
-            return _Choice(found, "constant" * (not found), covered=True)
+            if not cells.varies():
+                return _Choice([], "constant", covered=True)
+            return _Choice([NumberColumn(name, cells)], covered=True)
         try:
             whole, change, comparable = interpret(
                 name, tables.parts(key), tables.titles, tables.notations, key in declared
@@ -91,14 +98,14 @@ def select(
         if not _varying([column]):
             reason = "empty" if np.isnan(column.values).all() else "constant"
             return _Choice([], reason, change, covered=True)
-        measured = key in kept or column.vectors is not None
+        measured = key in kept or isinstance(column, EmbeddingColumn)
         if not measured and (role := roles.role(column, whole.values, grouping.groups)):
             standing_in = _varying(_traits(column, role, grouping.groups, shuffled))
             flaw = embeddings.why_no_embedding(tables.parts(key))
             return _Choice(standing_in, flaw or role, change, guessed=not flaw)
-        if len(column.categories) > limits.MOST_CATEGORIES:
+        if (count := len(categories_of(column))) > limits.MOST_CATEGORIES:
             raise InputError(
-                f"column {shorten(name)!r} has {len(column.categories):,} categories, above "
+                f"column {shorten(name)!r} has {count:,} categories, above "
                 f"the limit of {limits.MOST_CATEGORIES:,}",
                 Phrase("merge some, or pass it to {ignore}"),
             )
@@ -131,7 +138,7 @@ def _traits(column: Column, role: str, groups: Array, shuffled: Array) -> list[C
     # What stands in for a missing value has no length or pattern worth comparing.
     usual = replace(column, cells=np.where(np.isnan(found[1].values), column.values, np.nan))
     usual, shapes = usual.at(np.arange(len(groups))), []
-    if role == roles.FREE_TEXT:
+    if role == roles.FREE_TEXT and isinstance(usual, CategoryColumn):
         shapes = list(traits.of_free_text(usual))
     elif role == roles.IDENTIFIER and column.name not in ROW_NAMES:
         shapes = list(traits.of_identifiers(usual))

@@ -73,4 +73,5 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def listing(names: Iterable[Any], most: int = 8) -> str:
     shown = [repr(shorten(name)) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" * (len(shown) > most))
+    first = ", ".join(shown[:most])
+    return f"{first} and {len(shown) - most:,} more" if len(shown) > most else first

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from specmmd._core.types import Array, Floats
-from specmmd._tables.columns import Column, Trait
+from specmmd._tables.columns import CategoryColumn, Column, NumberColumn, RepeatsColumn, Trait
 from specmmd._tables.text import TEXT, matches, replaced
 
 _CHARACTERS = {"letters": r"\pL", "digits": r"\d", "markup": "[<>{}]", "non-ASCII": r"[^\x00-\x7f]"}
 
 
 def missingness(column: Column) -> Column:
-    return Column(column.name, "category", column.values * 0, ["present"], trait=Trait.MISSINGNESS)
+    return CategoryColumn(column.name, column.values * 0, ["present"], trait=Trait.MISSINGNESS)
 
 
 def common_values(column: Column) -> Column:
@@ -26,7 +26,7 @@ def common_values(column: Column) -> Column:
     counts = np.bincount(codes[codes >= 0])
     common = np.flatnonzero(counts >= max(8, len(codes) / 200, 10 * np.median(counts)))[:20]
     kept = np.isin(codes, common)
-    if column.kind != "category":
+    if not isinstance(column, CategoryColumn):
         kept &= len(counts) > counts.sum() / 4
     # The values stay as they are, so that they can be named; all the others become one.
     return replace(column, cells=np.where(kept, column.values, np.nan), trait=Trait.COMMON_VALUES)
@@ -44,17 +44,15 @@ def repeats(column: Column, groups: Array, shuffled: Array) -> Column:
     repeated = np.empty(len(codes))
     repeated[shuffled] = pd.Index(keys[shuffled]).duplicated()
     repeated *= codes >= 0
-    return Column(
-        column.name, "category", repeated, ["no", "yes"], "", Trait.REPEATS, column.values
-    )
+    return RepeatsColumn(column.name, repeated, ["no", "yes"], column.values, trait=Trait.REPEATS)
 
 
 def of_identifiers(column: Column) -> Iterator[Column]:
     """The length, and the pattern, in which u00017 and x5 are both a9."""
-    if column.kind != "category":
+    if not isinstance(column, CategoryColumn):
         digits = np.floor(np.log10(np.maximum(np.abs(column.values), 1))) + 1
         if (np.diff(np.unique(digits[~np.isnan(digits)])) > 1).any():
-            yield Column(column.name, "number", digits, trait=Trait.LENGTH)
+            yield NumberColumn(column.name, digits, trait=Trait.LENGTH)
         return
     text = pd.Series(column.categories, dtype=TEXT)
     patterns = replaced(replaced(text, r"\pL+", "a"), r"\d+", "9")
@@ -72,7 +70,7 @@ def of_identifiers(column: Column) -> Iterator[Column]:
     yield _of_text(column, Trait.PATTERN, patterns)
 
 
-def of_free_text(column: Column) -> Iterator[Column]:
+def of_free_text(column: CategoryColumn) -> Iterator[Column]:
     """The length, and which kinds of character there are."""
     text = pd.Series(column.categories, dtype=TEXT)
     lengths, rest = text.str.len(), replaced(text, r"\d+", "").str.len()
@@ -87,17 +85,17 @@ def of_free_text(column: Column) -> Iterator[Column]:
         for code in range(2 ** len(has))
     ]
     codes = 2 ** np.arange(len(has)) @ np.array(has)
-    yield Column(column.name, "category", _by_row(column, codes), names, trait=Trait.PATTERN)
+    yield CategoryColumn(column.name, _by_row(column, codes), names, trait=Trait.PATTERN)
 
 
-def _of_text(column: Column, trait: str, by_category: pd.Series) -> Column:
+def _of_text(column: CategoryColumn, trait: Trait, by_category: pd.Series) -> Column:
     if trait != Trait.PATTERN:
-        return Column(column.name, "number", _by_row(column, by_category), trait=trait)
+        return NumberColumn(column.name, _by_row(column, by_category), trait=trait)
     codes, patterns = pd.factorize(by_category, sort=True)
-    return Column(column.name, "category", _by_row(column, codes), patterns.tolist(), trait=trait)
+    return CategoryColumn(column.name, _by_row(column, codes), patterns.tolist(), trait=trait)
 
 
-def _by_row(column: Column, by_category: Array) -> Floats:
+def _by_row(column: CategoryColumn, by_category: Array) -> Floats:
     return np.r_[np.asarray(by_category, float), np.nan][column.codes()]
 
 
