@@ -14,7 +14,7 @@ from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
 from specmmd._explain import Findings, explain
 from specmmd._pooled import FOR_TABLES, landmarks_for_table, permutation_test
-from specmmd._tables import Indicators, Tables, arrange, encode, select
+from specmmd._tables import Indicators, Tables, encode, group_rows, select
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -224,7 +224,7 @@ def compare(
         date_format=date_format,
         na_values=na_values,
     )
-    grouping = arrange(tables, by, groups, strata, clusters)
+    grouping = group_rows(tables, by, groups, strata, clusters)
     selection = select(tables, grouping, ignore, keep, categorical, generator)
     rows = encode(selection.columns)
     indicators = Indicators.of(selection.columns, selection.shuffled)

@@ -25,7 +25,7 @@ def tell(lines: list[str]) -> None:
 
 
 def write(stream: TextIO, text: str) -> None:
-    """A reader that stops early, as head does, leaves the exit status as it is."""
+    """Write the text. A reader that stops early, as head does, leaves the exit status as it is."""
     try:
         print(text, end="", file=stream, flush=True)
     except BrokenPipeError:

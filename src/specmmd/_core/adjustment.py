@@ -9,7 +9,7 @@ from specmmd._core.types import Floats
 
 
 class Adjustment(NamedTuple):
-    """Discoveries are pursued until their adjusted p-values are ``margin`` times below the level.
+    """Discoveries are refined until their adjusted p-values are ``margin`` times below the level.
 
     Otherwise all of them would be reported just under it.
     """

@@ -117,22 +117,22 @@ def resamples(
         )
     n, m = sizes
     # Swapping two groups of one size leaves every statistic as it is.
-    partitions = math.comb(n + m, min(n, m, 20)) // (2 if n == m else 1)
+    labelings = math.comb(n + m, min(n, m, 20)) // (2 if n == m else 1)
     few_rows = f"{n} against {m} permuted rows", "collect more rows"
-    if complaint := too_coarse(partitions, count, *few_rows, comparisons):
+    if complaint := too_coarse(labelings, count, *few_rows, comparisons):
         warnings.warn(str(complaint), stacklevel=stacklevel)
     return count
 
 
 def too_coarse(
-    partitions: float, n_resamples: int, cause: Text, remedy: Text, comparisons: int = 1
+    labelings: float, n_resamples: int, cause: Text, remedy: Text, comparisons: int = 1
 ) -> Message | None:
-    """Why p ≤ 0.05 is out of reach, if it is. ``cause`` and ``remedy`` are for few partitions."""
-    smallest = comparisons / min(partitions, n_resamples + 1)
+    """Why p ≤ 0.05 is out of reach, if it is. ``cause`` and ``remedy`` are for few labelings."""
+    smallest = comparisons / min(labelings, n_resamples + 1)
     if smallest <= _USUAL_LEVEL:
         return None
     needed = math.ceil(comparisons / _USUAL_LEVEL)
-    if partitions >= needed:
+    if labelings >= needed:
         cause = Phrase("{}", Option("n_resamples", n_resamples))
         remedy = Phrase("raise {} to {} or more", RESAMPLES, needed - 1)
     if comparisons > 1:

@@ -1,6 +1,6 @@
 """Where and how much the groups differ, once the pooled test has said whether they do."""
 
-from specmmd._explain.assumptions import MOST_CHECKED_COLUMNS, doubts
+from specmmd._explain.assumptions import MOST_CHECKED_COLUMNS, on_exchangeability
 from specmmd._explain.effects import mean_field
 from specmmd._explain.evidence import LEVEL, STRICT_LEVEL
 from specmmd._explain.explanation import explain, most_scored
@@ -18,10 +18,10 @@ __all__ = [
     "Folds",
     "Witness",
     "column_pvalues",
-    "doubts",
     "explain",
     "mean_field",
     "most_scored",
     "on_differing",
+    "on_exchangeability",
     "on_guesses",
 ]

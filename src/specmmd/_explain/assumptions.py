@@ -26,7 +26,8 @@ MOST_CHECKED_COLUMNS, _MOST_ROWS = 200, 20_000
 _PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])", re.IGNORECASE)
 
 
-def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
+def on_exchangeability(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
+    """Notes on duplicated rows, on autocorrelation and on effects that vary by stratum."""
     if grouping.clustered:
         return
     columns = [column for column in columns if not column.trait][:MOST_CHECKED_COLUMNS]
@@ -38,7 +39,7 @@ def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
                 "rows and pass that as {clusters}."
             ),
         )
-    elif alike := _alike_neighbours(columns, grouping):
+    elif alike := _autocorrelated(columns, grouping):
         yield Note(
             f"Neighbouring rows are alike in {listing(alike, 3)}, as in a time series, so the "
             "p-value may be too small.",
@@ -47,7 +48,7 @@ def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
                 "{clusters}."
             ),
         )
-    if grouping.stratified and (uneven := _uneven_effects(columns, grouping)):
+    if grouping.stratified and (uneven := _heterogeneous(columns, grouping)):
         yield Note(
             f"The strata disagree about the difference in {listing(uneven, 3)}.",
             Phrase(
@@ -58,7 +59,9 @@ def doubts(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
 
 
 def _copies(columns: Sequence[Column], groups: Array) -> int:
-    """Equal rows in a group, if they are far more than between groups and than by coincidence."""
+    """The number of duplicated rows, or 0 unless they are far more within groups than between them
+    and than by coincidence.
+    """
     keys = np.zeros(len(groups), np.uint64)
     for column in columns:
         keys = keys * np.uint64(1_000_003) + pd.util.hash_array(
@@ -84,17 +87,18 @@ def _copies(columns: Sequence[Column], groups: Array) -> int:
 
 
 def _has_fractions(values: Floats) -> bool:
-    """Whether most have more than three decimals."""
+    """Whether most values have more than three decimals."""
     return bool(np.mean(is_multiple(values, 1e-3) | ~(np.abs(values) < 1e6)) < 0.1)
 
 
 def _equal_pairs(values: Array) -> float:
+    """The number of pairs of equal values."""
     counts = np.bincount(pd.factorize(values)[0] + 1).astype(float)
     return float(counts @ (counts - 1) / 2)
 
 
-def _alike_neighbours(columns: Sequence[Column], grouping: Grouping) -> list[object]:
-    """The columns with a clear correlation between one row and the next of its group."""
+def _autocorrelated(columns: Sequence[Column], grouping: Grouping) -> list[object]:
+    """The names of the columns with a significant lag-1 autocorrelation within groups."""
     step = max(1, len(grouping.groups) // _MOST_ROWS)
     rows = np.flatnonzero(np.arange(len(grouping.groups)) // 1000 % step == 0)
     groups = grouping.groups[rows]
@@ -127,7 +131,7 @@ def _alike_neighbours(columns: Sequence[Column], grouping: Grouping) -> list[obj
 
 
 def _sorted_by(column: Column, values: Floats, cells: Array) -> bool:
-    """Sorting makes neighbours alike too, in that column and in those that go with it."""
+    """Whether the rows are sorted by this column, which would pass for autocorrelation."""
     if not isinstance(column, CategoryColumn):
         steps = np.sign(np.diff(np.nan_to_num(values / 4)))[np.diff(cells) == 0]
         return bool(steps.any() and abs(steps.sum()) >= 0.96 * np.abs(steps).sum())
@@ -136,8 +140,8 @@ def _sorted_by(column: Column, values: Floats, cells: Array) -> bool:
     return bool(changes == blocks > max(cells.max() + 1, len(column.categories)))
 
 
-def _uneven_effects(columns: Sequence[Column], grouping: Grouping) -> list[object]:
-    """By Cochran's Q, where the differences also vary by half as much as their mean, or more."""
+def _heterogeneous(columns: Sequence[Column], grouping: Grouping) -> list[object]:
+    """The names of the columns whose effect varies by stratum, by Cochran's Q."""
     count = len(grouping.sizes)
     cells, shape = grouping.strata * count + grouping.groups, (grouping.strata.max() + 1, count)
     if np.count_nonzero(np.bincount(cells) >= MIN_CELL_SIZE) < 4:
@@ -156,7 +160,7 @@ def _uneven_effects(columns: Sequence[Column], grouping: Grouping) -> list[objec
             pair = np.array([0, group])
             both = np.ix_((sizes[:, pair] >= MIN_CELL_SIZE).all(axis=1), pair)
             if (
-                _disagreement(sizes[both], sums[both], squares[both])
+                _heterogeneity_pvalue(sizes[both], sums[both], squares[both])
                 < _LEVEL / len(columns) / count
             ):
                 found.append(column.name)
@@ -164,8 +168,10 @@ def _uneven_effects(columns: Sequence[Column], grouping: Grouping) -> list[objec
     return found
 
 
-def _disagreement(sizes: Floats, sums: Floats, squares: Floats) -> float:
-    """The p-value, from sums by stratum for two groups."""
+def _heterogeneity_pvalue(sizes: Floats, sums: Floats, squares: Floats) -> float:
+    """The p-value of Cochran's Q, from two groups' sums by stratum. It is 1 unless the effects vary
+    by half as much as their mean.
+    """
     if len(sizes) < 2:
         return 1.0
     means, scatter = sums / sizes, np.maximum(squares - sums**2 / sizes, 0)

@@ -20,14 +20,16 @@ MOST_COLUMNS = 200
 _FIELDS = ["first", "second", "pvalue", "evidence"]
 
 
-def rank_pairs(columns: Sequence[Column], layout: Stratification, run: PooledRun) -> pd.DataFrame:
+def rank_pairs(
+    columns: Sequence[Column], stratification: Stratification, run: PooledRun
+) -> pd.DataFrame:
     """Every pair, the most different first, with p-values adjusted over the pairs."""
     if not 2 <= len(columns) <= MOST_COLUMNS:
         return pd.DataFrame(columns=_FIELDS)
     each = min(MOST_COLUMNS // len(columns), 3)
-    parts = list(tracked("Pairs", lambda column: _features(column, layout, each), columns))
-    owners = np.repeat(np.arange(len(columns)), [part.shape[1] for part in parts])
-    later, earlier = (owners[side] for side in np.tril_indices(len(owners), -1))
+    parts = list(tracked("Pairs", lambda column: _features(column, stratification, each), columns))
+    sources = np.repeat(np.arange(len(columns)), [part.shape[1] for part in parts])
+    later, earlier = (sources[side] for side in np.tril_indices(len(sources), -1))
 
     features = np.hstack(parts)
     del parts
@@ -49,33 +51,34 @@ def rank_pairs(columns: Sequence[Column], layout: Stratification, run: PooledRun
     pairs, starts = np.unique(pairs[order], return_index=True)
     standardised = run.resampling.scheme.blocks.standardised(sums[:, order], scale=1e3)
 
-    def strengths(labelings: BinLabelings) -> Floats:
+    def z_scores(labelings: BinLabelings) -> Floats:
         squared = np.maximum.reduceat(labelings.squared_components(standardised), starts, axis=1)
-        return evidence.strength(squared, run.bins.groups.max())
+        return evidence.z_score(squared, run.bins.groups.max())
 
-    observed, pvalues = evidence.adjusted_pvalues(strengths, run.resampling)
+    observed, pvalues = evidence.adjusted_pvalues(z_scores, run.resampling)
     names = [[columns[index].name for index in side] for side in np.divmod(pairs, len(columns))]
     values = [*names, pvalues, observed]
     table = pd.DataFrame(dict(zip(_FIELDS, values, strict=True)))
     return table.sort_values("evidence", ascending=False, kind="stable", ignore_index=True)
 
 
-def _features(column: Column, layout: Stratification, most: int) -> Array:
-    """The normal score and its square, or indicators of the commonest categories; then missingness.
+def _features(column: Column, stratification: Stratification, most: int) -> Array:
+    """A column's features by row: its normal score and the square, or indicators of its commonest
+    categories; then its missingness.
 
     They are standardised in each cell, and NaN where they are missing or do not vary there.
     """
-    cells, missing = layout.cells, np.isnan(column.values)
+    cells, missing = stratification.cells, np.isnan(column.values)
     if isinstance(column, CategoryColumn):
         indicators = column.indicators(min(most, max(len(column.categories) - 1, 1)))
-        features = list(map(layout.aligned, indicators))
+        features = list(map(stratification.aligned, indicators))
     else:
-        scores = normal_quantiles(cells.shares_below(layout.aligned(column.values)))
+        scores = normal_quantiles(cells.shares_below(stratification.aligned(column.values)))
         # With few values, the square is a near copy of the score whose sign follows the marginal.
         some = column.values[:: 1 + len(scores) // 20_000]
         features = [scores, scores**2][: most if len(pd.unique(some)) > 20 else 1]
     if missing.sum() >= 10 and most > 1:
-        features = [*features[: most - 1], layout.aligned(missing * 1.0)]
+        features = [*features[: most - 1], stratification.aligned(missing * 1.0)]
     standardised = np.empty((len(missing), len(features)), np.float32)
     for index, centred in enumerate(map(cells.centred, features)):
         spread = np.sqrt(cells.means(centred**2))[cells.labels]

@@ -9,7 +9,7 @@ import pandas as pd
 from specmmd._core.types import Array, Floats
 from specmmd._explain import diagnosis
 from specmmd._explain.diagnosis import Diagnosis
-from specmmd._explain.stratification import clipped
+from specmmd._explain.stratification import winsorised
 from specmmd._explain.summaries import GroupSummaries, value_format
 from specmmd._tables import (
     CLOCK,
@@ -25,8 +25,9 @@ from specmmd._tables import (
 
 
 def describe(
-    column: Column, found: list[Diagnosis], figures: GroupSummaries, groups: Array
+    column: Column, found: list[Diagnosis], summaries: GroupSummaries, groups: Array
 ) -> Iterator[str]:
+    """A phrase with the groups' summaries for each way in which the column differs."""
     values = column.values
     present = np.where(np.isnan(values), np.nan, 1)
     named = [one.at[0] for one in found if one.way == diagnosis.VALUE]
@@ -36,24 +37,26 @@ def describe(
     of = " of the other values" if sentinels else f" of the {column.trait}" if column.trait else ""
     for way, _, at in found:
         if way == diagnosis.MISSINGNESS:
-            yield figures.share("missing", np.isnan(values) * 1.0)
+            yield summaries.share("missing", np.isnan(values) * 1.0)
         elif isinstance(column, RepeatsColumn):
-            yield figures.share("repeats of an earlier value", _repeats(column, groups))
+            yield summaries.share("repeats of an earlier value", _repeats(column, groups))
         elif way == diagnosis.CATEGORIES and isinstance(column, CategoryColumn):
-            yield from _categories(column, at, figures, groups)
+            yield from _categories(column, at, summaries, groups)
         elif way == diagnosis.VALUE:
             among = 1 if column.trait == Trait.COMMON_VALUES else present
-            yield figures.share(f"equal to {_name(column, at[0])}", (values == at[0]) * among * 1.0)
+            yield summaries.share(
+                f"equal to {_name(column, at[0])}", (values == at[0]) * among * 1.0
+            )
         elif way == diagnosis.ROUNDING:
             step = value_format(column)(at[0])
-            yield figures.share(f"multiples of {step}", is_multiple(values, at[0]) * present)
+            yield summaries.share(f"multiples of {step}", is_multiple(values, at[0]) * present)
         elif way == diagnosis.LOCATION:
-            yield _location(column, rest, of, figures, by_mean=0 in named)
+            yield _location(column, rest, of, summaries, by_mean=0 in named)
         elif way == diagnosis.SPREAD:
-            yield _spread(column, rest, of, figures)
+            yield _spread(column, rest, of, summaries)
         elif at:
             label, inside = _range(column, *at)
-            yield figures.share(label, inside * present)
+            yield summaries.share(label, inside * present)
 
 
 def _name(column: Column, value: float) -> str:
@@ -63,14 +66,15 @@ def _name(column: Column, value: float) -> str:
 
 
 def _repeats(column: RepeatsColumn, groups: Array) -> Floats:
+    """An indicator of the rows that repeat an earlier value of their group."""
     again = pd.DataFrame({"group": groups, "value": column.originals}).duplicated().to_numpy()
     return (again & ~np.isnan(column.originals)) * 1.0
 
 
 def _categories(
-    column: CategoryColumn, chosen: tuple[float, ...], figures: GroupSummaries, groups: Array
+    column: CategoryColumn, chosen: tuple[float, ...], summaries: GroupSummaries, groups: Array
 ) -> Iterator[str]:
-    codes, count = column.codes(), len(figures.names)
+    codes, count = column.codes(), len(summaries.names)
     cells = (codes * count + groups)[codes >= 0]
     table = np.bincount(cells, minlength=len(column.categories) * count).reshape(-1, count)
     if len(table) == 2 and table.all():
@@ -81,47 +85,47 @@ def _categories(
             label = f"pattern {label}"
         if count == 2 and table.any(axis=0).all() and not table[category].all():
             change = "is new in" if table[category, 1] else "has vanished from"
-            label += f" {change} {shorten(figures.names[1])}"
-        yield figures.share(label, column.indicator(category))
+            label += f" {change} {shorten(summaries.names[1])}"
+        yield summaries.share(label, column.indicator(category))
     own = table.max(axis=1) == table.sum(axis=1)
     if own.sum() > 10 and table[own & (table.sum(axis=1) >= 3)].sum() > 0.3 * table.sum():
         counts = (table[own] > 0).sum(axis=0).astype(float)
-        yield figures.listed("values that no other group has:", counts, "{:,.0f}".format)
+        yield summaries.listed("values that no other group has:", counts, "{:,.0f}".format)
 
 
 def _location(
-    column: Column, values: Floats, of: str, figures: GroupSummaries, by_mean: bool
+    column: Column, values: Floats, of: str, summaries: GroupSummaries, by_mean: bool
 ) -> str:
-    """The median, unless only the mean shows the difference."""
-    tame = clipped(values)
-    means = figures.of(tame, "mean")[0]
-    label, (centres, averaged) = "median", figures.of(values, "median")
+    """A phrase with the groups' medians, or their means if only those show the difference."""
+    bounded = winsorised(values)
+    means = summaries.of(bounded, "mean")[0]
+    label, (centres, averaged) = "median", summaries.of(values, "median")
     order = np.argsort(means)
     lowest, highest = order[0], order[np.count_nonzero(~np.isnan(means)) - 1]
-    wild = not np.array_equal(tame, values, equal_nan=True)
-    if by_mean or not centres[highest] > centres[lowest] or (averaged and not wild):
+    has_outliers = not np.array_equal(bounded, values, equal_nan=True)
+    if by_mean or not centres[highest] > centres[lowest] or (averaged and not has_outliers):
         finite = np.where(np.isinf(values), np.nan, values)
-        label, (centres, averaged) = "mean", figures.of(finite, "mean")
+        label, (centres, averaged) = "mean", summaries.of(finite, "mean")
         of += ", without infinities" if np.isinf(values).any() else ""
-    return figures.listed(f"{label}{of}{averaged}:", centres, value_format(column, centres))
+    return summaries.listed(f"{label}{of}{averaged}:", centres, value_format(column, centres))
 
 
-def _spread(column: Column, values: Floats, of: str, figures: GroupSummaries) -> str:
-    """The standard deviation, unless wild values would decide it."""
+def _spread(column: Column, values: Floats, of: str, summaries: GroupSummaries) -> str:
+    """A phrase with the standard deviations, or the interquartile ranges if there are outliers."""
     finite = np.where(np.isinf(values), np.nan, values)
     of += ", without infinities" if np.isinf(values).any() else ""
-    label, (spreads, averaged) = "standard deviation", figures.of(finite, "std")
-    if not np.array_equal(clipped(finite), finite, equal_nan=True):
-        ranges, over = figures.of(finite, "iqr")
+    label, (spreads, averaged) = "standard deviation", summaries.of(finite, "std")
+    if not np.array_equal(winsorised(finite), finite, equal_nan=True):
+        ranges, over = summaries.of(finite, "iqr")
         if len(np.unique(ranges)) > 1:
             label, spreads, averaged = "interquartile range", ranges, over
     if isinstance(column, DateColumn):
-        return figures.listed(f"{label}{of}{averaged}:", spreads / 86400, "{:.4g} days".format)
-    return figures.listed(f"{label}{of}{averaged}:", spreads, value_format(column, spreads))
+        return summaries.listed(f"{label}{of}{averaged}:", spreads / 86400, "{:.4g} days".format)
+    return summaries.listed(f"{label}{of}{averaged}:", spreads, value_format(column, spreads))
 
 
 def _range(column: Column, low: float, high: float) -> tuple[str, Array]:
-    """Its ends are made round before the rows between them are counted."""
+    """A label for the range, with its ends rounded, and whether each row lies in it."""
     values, slack = column.values, 0.0
     finite = values[np.abs(values) < 1e300]
     inside = finite[(finite >= low) & (finite <= high)]

@@ -15,7 +15,7 @@ from specmmd._tables import (
     Column,
     NumberColumn,
     Trait,
-    find_spikes,
+    find_point_masses,
     is_multiple,
     rounding_steps,
 )
@@ -25,7 +25,7 @@ LOCATION, SPREAD, SHAPE = "location", "spread", "shape"
 VALUE, ROUNDING = "repeated value", "rounding"
 
 # The evidence that the best of a few candidates needs, and that the best of all ranges does.
-_CLEAR, _CLEAR_RANGE = 3.3, 4.0
+_MIN_Z, _MIN_Z_OF_RANGE = 3.3, 4.0
 _MOST_NAMED = 3
 
 
@@ -38,32 +38,37 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(
-    column: Column, layout: Stratification, run: PooledRun, thorough: bool
+    column: Column, stratification: Stratification, run: PooledRun, search_ranges: bool
 ) -> list[Diagnosis]:
-    """The clearest first. Unless ``thorough``, ranges are searched only if all else fails."""
-    missing, shares = np.isnan(column.values), ShareTests(run, layout)
+    """The ways in which a column differs, by falling z-score.
+
+    Without ``search_ranges``, ranges of values are searched only if nothing else is found.
+    """
+    missing, shares = np.isnan(column.values), ShareTests(run, stratification)
     if column.trait == Trait.COMMON_VALUES:
         distinct = np.unique(column.values[~missing])
-        strengths = shares.of_values(np.where(missing, np.inf, column.values), distinct)
-        return [Diagnosis(VALUE, strengths.max(), (distinct[strengths.argmax()],))]
+        z_scores = shares.of_values(np.where(missing, np.inf, column.values), distinct)
+        return [Diagnosis(VALUE, z_scores.max(), (distinct[z_scores.argmax()],))]
     counts = missing.any() and column.trait in (None, Trait.MISSINGNESS)
     aspects = {MISSINGNESS: [missing * 1.0]} if counts else {}
     if isinstance(column, CategoryColumn):
         fallback = _categories(column, shares)
-        found = significant(aspects | {CATEGORIES: column.indicators(12)}, layout, run, True)
-        if fallback.evidence > _CLEAR_RANGE or any(one.way == CATEGORIES for one in found):
+        found = significant(
+            aspects | {CATEGORIES: column.indicators(12)}, stratification, run, True
+        )
+        if fallback.evidence > _MIN_Z_OF_RANGE or any(one.way == CATEGORIES for one in found):
             found = [one for one in found if one.way != CATEGORIES] + [fallback]
     else:
         named = _special_values(column, shares)
         # A sentinel would pass for a shift or a spread of the other values.
         taken = [one.at[0] for one in named if one.way == VALUE]
         values = np.where(np.isin(column.values, taken), np.nan, column.values)
-        aspects[LOCATION] = [normal_quantiles(layout.everything.shares_below(values))]
-        aspects[SPREAD] = [_deviations(values, layout)]
-        found = named + significant(aspects, layout, run, not named)
-        searched = shares.best_range(values) if thorough or not found else (0.0, ())
+        aspects[LOCATION] = [normal_quantiles(stratification.everything.shares_below(values))]
+        aspects[SPREAD] = [_deviations(values, stratification)]
+        found = named + significant(aspects, stratification, run, not named)
+        searched = shares.best_range(values) if search_ranges or not found else (0.0, ())
         fallback = Diagnosis(SHAPE, *searched)
-        if _adds_something(fallback, found, values, layout, shares):
+        if _adds_something(fallback, found, values, stratification, shares):
             found.append(fallback)
         found += _zeros(column, values, shares, found)
     # A length or a pattern can differ merely by being missing, which is said elsewhere.
@@ -73,10 +78,10 @@ def diagnose(
 
 
 def significant(
-    aspects: dict[str, list[Floats]], layout: Stratification, run: PooledRun, first: bool
+    aspects: dict[str, list[Floats]], stratification: Stratification, run: PooledRun, first: bool
 ) -> list[Diagnosis]:
-    """Only the ``first`` diagnosis of a column is made at the usual level."""
-    tests = {way: _test(features, layout, run) for way, features in aspects.items()}
+    """The aspects that differ. Only a column's ``first`` diagnosis is at the usual level."""
+    tests = {way: _test(features, stratification, run) for way, features in aspects.items()}
     ranked = sorted(tests, key=lambda way: -tests[way][1])
     levels = chain([evidence.LEVEL] if first else [], repeat(evidence.STRICT_LEVEL))
     passed = (way for way, level in zip(ranked, levels, strict=False) if tests[way][0] <= level)
@@ -87,72 +92,75 @@ def _adds_something(
     best: Diagnosis,
     found: list[Diagnosis],
     values: Floats,
-    layout: Stratification,
+    stratification: Stratification,
     shares: ShareTests,
 ) -> bool:
-    """A shift, a stretch or a rounding also fills some range, and is then the better account."""
+    """Whether the best range differs beyond what a shift, a stretch or a rounding explains."""
     others = [one for one in found if one.way != MISSINGNESS]
-    if best.evidence <= max([_CLEAR_RANGE, *(1 + one.evidence for one in others)]):
+    if best.evidence <= max([_MIN_Z_OF_RANGE, *(1 + one.evidence for one in others)]):
         return False
     if not others or any(one.way == ROUNDING for one in others):
         return not others
-    remaining = shares.best_range(_standardised(values, layout))[0]
-    return bool(remaining > max(_CLEAR_RANGE, 0.6 * best.evidence))
+    remaining = shares.best_range(_standardised(values, stratification))[0]
+    return bool(remaining > max(_MIN_Z_OF_RANGE, 0.6 * best.evidence))
 
 
 def _categories(column: CategoryColumn, shares: ShareTests) -> Diagnosis:
     """The category with the most evidence, and the clearest of those that some group lacks."""
-    strengths, absent = shares.of_categories(column)
-    order = np.argsort(-strengths.round(6), kind="stable")
-    lacking = order[absent[order] & (strengths[order] > _CLEAR)][:_MOST_NAMED]
+    z_scores, absent = shares.of_categories(column)
+    order = np.argsort(-z_scores.round(6), kind="stable")
+    lacking = order[absent[order] & (z_scores[order] > _MIN_Z)][:_MOST_NAMED]
     chosen = [*lacking.tolist(), int(order[0])]
-    return Diagnosis(CATEGORIES, strengths.max(), tuple(dict.fromkeys(chosen)))
+    return Diagnosis(CATEGORIES, z_scores.max(), tuple(dict.fromkeys(chosen)))
 
 
 def _special_values(column: Column, shares: ShareTests) -> list[Diagnosis]:
+    """The point masses and the rounding whose shares differ."""
     values, found = column.values, []
-    spikes = find_spikes(values)
-    strengths = shares.of_values(values, spikes)
+    point_masses = find_point_masses(values)
+    z_scores = shares.of_values(values, point_masses)
     if isinstance(column, NumberColumn) and not column.trait:
         nonzero = np.where(values == 0, np.nan, values)
         candidates = []
         for step in rounding_steps(values[:: 1 + len(values) // 8192]):
             multiples = np.where(np.isnan(nonzero), np.nan, is_multiple(values, step))
-            strength = shares.of_values(multiples, np.ones(1))[0]
-            candidates.append(Diagnosis(ROUNDING, strength, (step,)))
+            z_score = shares.of_values(multiples, np.ones(1))[0]
+            candidates.append(Diagnosis(ROUNDING, z_score, (step,)))
         # Of equally clear steps the coarsest comes first. One sentinel is no rounding.
         best = max(candidates, key=lambda one: round(one.evidence, 1), default=None)
-        if best and best.evidence > max(_CLEAR, 1.1 * strengths.max(initial=0)):
+        if best and best.evidence > max(_MIN_Z, 1.1 * z_scores.max(initial=0)):
             found.append(best)
-            strengths[is_multiple(spikes, best.at[0])] = 0
-    for index in np.argsort(-strengths)[:_MOST_NAMED]:
-        if strengths[index] > _CLEAR:
-            found.append(Diagnosis(VALUE, strengths[index], (spikes[index],)))
+            z_scores[is_multiple(point_masses, best.at[0])] = 0
+    for index in np.argsort(-z_scores)[:_MOST_NAMED]:
+        if z_scores[index] > _MIN_Z:
+            found.append(Diagnosis(VALUE, z_scores[index], (point_masses[index],)))
     return found
 
 
 def _zeros(
     column: Column, values: Floats, shares: ShareTests, found: list[Diagnosis]
 ) -> list[Diagnosis]:
-    """Zeros are worth naming in counts too, where they are no spike."""
+    """The diagnosis that the share of zeros differs, if it does, as it may in counts."""
     if not isinstance(column, NumberColumn) or not (values == 0).any() or (values < 0).any():
         return []
-    strength = shares.of_values(values, np.zeros(1))[0]
+    z_score = shares.of_values(values, np.zeros(1))[0]
     leading = max((one.evidence for one in found if one.way != MISSINGNESS), default=0)
-    return [Diagnosis(VALUE, strength, (0.0,))] if strength > max(_CLEAR, 0.9 * leading) else []
+    return [Diagnosis(VALUE, z_score, (0.0,))] if z_score > max(_MIN_Z, 0.9 * leading) else []
 
 
-def _standardised(values: Floats, layout: Stratification) -> Floats:
-    """Less the median of their cell, and over its median deviation."""
-    cells, values = layout.cells, np.where(np.abs(values) < 1e150, values, np.nan)
+def _standardised(values: Floats, stratification: Stratification) -> Floats:
+    """The values less the median of their cell, over its median absolute deviation."""
+    cells, values = stratification.cells, np.where(np.abs(values) < 1e150, values, np.nan)
     centred = values - cells.medians(values)[cells.labels]
     scales = cells.medians(np.abs(centred))
     return centred / (scales[cells.labels] if (scales > 1e-150).all() else 1)
 
 
-def _deviations(values: Floats, layout: Stratification) -> Floats:
-    """Scaled to at most 1, and corrected for a small cell's median being close to its own rows."""
-    deviations, cells = layout.deviations(values), layout.cells
+def _deviations(values: Floats, stratification: Stratification) -> Floats:
+    """Absolute deviations from the cell's median, as in Brown and Forsythe's test, scaled to at
+    most 1 and corrected for small cells.
+    """
+    deviations, cells = stratification.deviations(values), stratification.cells
     if not (deviations > 0).any():
         return np.zeros(len(values))
     upper = np.quantile(deviations[deviations > 0], 0.95)
@@ -161,13 +169,15 @@ def _deviations(values: Floats, layout: Stratification) -> Floats:
     return np.minimum(np.minimum(deviations, upper) / upper * correction, 1)
 
 
-def _test(features: list[Floats], layout: Stratification, run: PooledRun) -> tuple[float, float]:
-    """The p-value and the strength. Missing values count as their stratum's mean."""
+def _test(
+    features: list[Floats], stratification: Stratification, run: PooledRun
+) -> tuple[float, float]:
+    """The permutation p-value and the z-score. Missing values count as their stratum's mean."""
     bins, blocks = run.bins, run.resampling.scheme.blocks
-    centred = (np.nan_to_num(layout.strata.centred(feature)) for feature in features)
+    centred = (np.nan_to_num(stratification.strata.centred(feature)) for feature in features)
     sums = [np.bincount(bins.bin_of_row, one[bins.rows] * bins.weights) for one in centred]
     standardised = blocks.standardised(np.column_stack(sums), scale=1e3)
     # The first thousand labelings are enough for the levels of a diagnosis.
     totals = next(run.resampling.chunks()).squared_components(standardised).sum(axis=1)
-    strength = evidence.strength(totals[0], len(features) * bins.groups.max())
-    return float(np.mean(totals >= totals[0] - 1e-5)), float(strength)
+    z_score = evidence.z_score(totals[0], len(features) * bins.groups.max())
+    return float(np.mean(totals >= totals[0] - 1e-5)), float(z_score)

@@ -45,18 +45,18 @@ class _Contrast(NamedTuple):
         """The category whose share differs most clearly, within the strata."""
         design, codes = self.design, column.codes()[self.rows] + 1
         shares = np.bincount(design.strata, design.groups) / np.bincount(design.strata)
-        leaning = (design.groups - shares[design.strata]) / np.bincount(design.subjects)
-        gaps = np.bincount(codes, leaning[design.subjects], len(column.categories) + 1)[1:]
+        coefficients = (design.groups - shares[design.strata]) / np.bincount(design.subjects)
+        gaps = np.bincount(codes, coefficients[design.subjects], len(column.categories) + 1)[1:]
         counts = np.bincount(codes, minlength=len(column.categories) + 1)[1:]
         return int(np.argmax(gaps**2 / (counts * (1 - counts / len(codes)) + 1)))
 
 
 class _Measure(NamedTuple):
-    """Something to average over the rows, which was chosen among so many ``rivals``."""
+    """A quantity to average over the rows, which was chosen among ``multiplicity`` others."""
 
     name: str
     values: Floats
-    rivals: int = 1
+    multiplicity: int = 1
 
 
 def measure_effects(columns: Sequence[Column], grouping: Grouping) -> pd.DataFrame:
@@ -72,8 +72,8 @@ def measure_effects(columns: Sequence[Column], grouping: Grouping) -> pd.DataFra
             for one in contrasts
             for measure in _measures(column, one)
         )
-        effect, error, freedom, contrast, measure = max(candidates, key=_clearness)
-        radius = error * stdtrit(freedom, 1 - LEVEL / 2 / measure.rivals / len(contrasts))
+        effect, error, freedom, contrast, measure = max(candidates, key=_absolute_t)
+        radius = error * stdtrit(freedom, 1 - LEVEL / 2 / measure.multiplicity / len(contrasts))
         means = _means(measure.values, grouping.groups)
         return [
             measure.name,
@@ -94,6 +94,7 @@ def mean_field(group: Any) -> str:
 
 
 def _measures(column: Column, contrast: _Contrast) -> Iterator[_Measure]:
+    """The quantities whose means may stand for a column."""
     values = column.values
     if isinstance(column, EmbeddingColumn):
         for place, coordinate in enumerate(column.vectors.T):
@@ -115,12 +116,13 @@ def _measures(column: Column, contrast: _Contrast) -> Iterator[_Measure]:
         yield _Measure(name, column.indicator(chosen), 1 if count == 2 else count)
 
 
-def _clearness(candidate: tuple[Any, ...]) -> float:
+def _absolute_t(candidate: tuple[Any, ...]) -> float:
     effect, error = candidate[:2]
     return abs(effect) / error if error > 0 else math.inf if math.isinf(effect) else -1
 
 
 def _means(values: Floats, groups: Array) -> Floats:
+    """Each group's mean of the finite values."""
     finite = np.isfinite(values)
     counts = np.bincount(groups, finite)
     # A power of two keeps the sums from overflowing, and changes no digit.

@@ -12,24 +12,26 @@ _THREE_DIGITS = "{:.3g}".format
 
 
 def diagnose(
-    vectors: Array, layout: Stratification, run: PooledRun, figures: GroupSummaries
+    vectors: Array, stratification: Stratification, run: PooledRun, summaries: GroupSummaries
 ) -> tuple[list[str], list[str]]:
     """The ways, and a detail for each."""
-    missing, cells = np.isnan(vectors[:, 0]), layout.cells
-    radii = np.sqrt(sum(cells.centred(layout.aligned(one.astype(float))) ** 2 for one in vectors.T))
+    missing, cells = np.isnan(vectors[:, 0]), stratification.cells
+    radii = np.sqrt(
+        sum(cells.centred(stratification.aligned(one.astype(float))) ** 2 for one in vectors.T)
+    )
     aspects = {diagnosis.LOCATION: list(vectors.T), diagnosis.SPREAD: [radii]}
     if missing.any():
         aspects[diagnosis.MISSINGNESS] = [missing * 1.0]
-    ways = [one.way for one in diagnosis.significant(aspects, layout, run, True)]
+    ways = [one.way for one in diagnosis.significant(aspects, stratification, run, True)]
 
     def detail(way: str) -> str:
         if way == diagnosis.MISSINGNESS:
-            return figures.share("missing", missing * 1.0)
+            return summaries.share("missing", missing * 1.0)
         if way == diagnosis.SPREAD:
-            typical, averaged = figures.of(radii, "mean")
+            typical, averaged = summaries.of(radii, "mean")
             label = f"mean distance from the group's own centre{averaged}:"
-            return figures.listed(label, typical, _THREE_DIGITS)
-        centres = [figures.of(one.astype(float), "mean") for one in vectors.T]
+            return summaries.listed(label, typical, _THREE_DIGITS)
+        centres = [summaries.of(one.astype(float), "mean") for one in vectors.T]
         means = np.array([centre for centre, _ in centres]).T
         gap = np.nanmax(np.linalg.norm(means[:, None] - means, axis=2))
         return (

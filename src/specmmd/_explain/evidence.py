@@ -12,21 +12,23 @@ LEVEL = 0.05
 STRICT_LEVEL = 0.01
 
 
-def strength(squared: Floats, freedom: Floats | float) -> Floats:
-    """About |z| for one degree of freedom, and as unlikely for the same value with more."""
+def z_score(squared: Floats, freedom: Floats | float) -> Floats:
+    """A χ² statistic as about |z|, so that equal values are about as unlikely under the null
+    whatever their degrees of freedom.
+    """
     return np.sqrt(squared) - np.sqrt(np.maximum(freedom, 1)) + 1
 
 
 def adjusted_pvalues(
-    strengths: Callable[[BinLabelings], Floats], resampling: Resampling
+    z_scores: Callable[[BinLabelings], Floats], resampling: Resampling
 ) -> tuple[Floats, Floats]:
-    """Each item's observed strength, and its p-value by Westfall and Young's step-down.
+    """Each item's observed z-score, and its p-value by Westfall and Young's step-down.
 
-    ``strengths`` gives an array by labeling and item. Each item is set against the largest of
+    ``z_scores`` gives an array by labeling and item. Each item is set against the largest of
     those that are not ahead of it.
     """
     observed, counts = None, 0
-    for chunk in resampling.scaled(strengths, _learn_clipping):
+    for chunk in resampling.scaled(z_scores, _learn_clipping):
         if observed is None:
             observed, order = chunk[0].copy(), np.argsort(chunk[0], kind="stable")
         largest = np.maximum.accumulate(chunk[:, order], axis=1)
@@ -38,6 +40,6 @@ def adjusted_pvalues(
 
 
 def _learn_clipping(null: Floats) -> Callable[[Floats], Floats]:
-    """Shrink items with heavy null tails, as rare categories have, or they would mask the rest."""
+    """A map that shrinks items with heavy null tails, which would otherwise mask the rest."""
     upper = np.quantile(null, min(0.99, 1 - 2 / (len(null) + 1)), axis=0, method="lower")
-    return lambda strengths: strengths / np.maximum(upper / 3, 1)
+    return lambda z_scores: z_scores / np.maximum(upper / 3, 1)

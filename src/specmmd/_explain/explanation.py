@@ -33,17 +33,19 @@ def explain(
     rng: np.random.Generator,
 ) -> Findings:
     """Where and by how much the groups differ, given the test of ``rows`` and ``indicators``."""
-    columns, layout = selection.columns, Stratification(grouping.design)
-    ranked, leading = ranking.rank_columns(columns, rows.starts, indicators, grouping, layout, run)
+    columns, stratification = selection.columns, Stratification(grouping.design)
+    ranked, leading = ranking.rank_columns(
+        columns, rows.starts, indicators, grouping, stratification, run
+    )
     differing = leading[: np.count_nonzero(ranked["pvalue"] <= LEVEL)]
-    pairs = dependence.rank_pairs([one for one in columns if not one.trait], layout, run)
+    pairs = dependence.rank_pairs([one for one in columns if not one.trait], stratification, run)
     folds = Folds.draw(grouping.design, most_scored(rows), rng)
     witness = Witness(rows, columns, folds)
     auc, interval = folds.auc(witness.scores)
     unexplained = interval[0] > 0.5 and ranked["evidence"].max() < _WEAK_EVIDENCE
     unexplained = unexplained and run.calibration.pvalue <= LEVEL
     cautions = (
-        *assumptions.doubts(columns, grouping),
+        *assumptions.on_exchangeability(columns, grouping),
         *notes.on_design(grouping, run, interval[1]),
         *notes.on_sampling(grouping, run, len(folds.rows)),
         *notes.on_differing(differing, grouping),

@@ -55,7 +55,7 @@ class Folds:
         else:
             units = design.subjects
             folds = by_cell.cumcount().sort_index().to_numpy()[units] % np.clip(typical, 2, _FOLDS)
-            # The groups take turns, so that a small one keeps all of its rows.
+            # Rows are taken from each group in rotation, so that a small one keeps all of its rows.
             rows = rng.permutation(
                 rows[np.argsort(rank_within_group(groups[rows]), kind="stable")[:most_rows]]
             )

@@ -100,7 +100,7 @@ def _gram(features: Floats) -> Floats:
 
 
 def _principal(features: Floats) -> Floats:
-    """The leading components of many features. A ridge fit does not notice the rotation."""
+    """The leading principal components of many features. A ridge fit is blind to the rotation."""
     if len(features.T) <= min(len(features), _MOST_FEATURES):
         return features
     if len(features.T) < len(features):
@@ -110,17 +110,17 @@ def _principal(features: Floats) -> Floats:
 
 
 def _sparse_fits(features: Floats, training: _Training) -> Iterator[_Fit]:
-    """On the few features that follow the groups best, paying for the choice."""
+    """Ridge fits on the 1, 2, 4 and 8 best features, with a penalty for their selection."""
     order = np.argsort(-np.square(features.T @ training.targets).sum(axis=1))
     for count in (1, 2, 4, 8):
         chosen = features[:, order[:count]]
         fit = _ridge(chosen, _gram(chosen[training.rows]), training)
-        price = np.log(len(order) / np.arange(1, count + 1)).clip(0).sum()
-        yield fit._replace(likelihood=fit.likelihood - price)
+        penalty = np.log(len(order) / np.arange(1, count + 1)).clip(0).sum()
+        yield fit._replace(likelihood=fit.likelihood - penalty)
 
 
 def _ridge(features: Floats, gram: Floats, training: _Training) -> _Fit:
-    """The regularization with the best marginal likelihood. ``gram`` is of the training rows."""
+    """The ridge fit whose λ has the best marginal likelihood. ``gram`` is of the training rows."""
     targets = training.targets
     variances, axes = np.linalg.eigh(gram)
     if not (len(variances) and variances[-1] > 1e-9 and targets.any()):

@@ -75,7 +75,7 @@ def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterato
 
 
 def on_sampling(grouping: Grouping, run: PooledRun, scored: int) -> Iterator[Note]:
-    """``scored`` rows have a witness score."""
+    """Notes on the rows that were drawn for the test, and the ``scored`` ones for the AUC."""
     groups, bins = grouping.groups, run.bins
     if run.equalised:
         yield Note(

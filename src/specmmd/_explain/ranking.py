@@ -16,13 +16,13 @@ from specmmd._explain.effects import measure_effects
 from specmmd._explain.stratification import Stratification
 from specmmd._explain.summaries import GroupSummaries
 from specmmd._pooled import BinLabelings, PooledRun
-from specmmd._tables import Column, EmbeddingColumn, Grouping, Indicators, Trait, owners
+from specmmd._tables import Column, EmbeddingColumn, Grouping, Indicators, Trait, source_columns
 
-# Spread and shape are rarer findings than location, and start a little behind.
-_HANDICAP = 0.25
+# Spread and shape are rarer findings than location, so their z-scores lose this much.
+_PENALTY = 0.25
 _CHUNK = 128
-# So many of the leading columns get the slower diagnoses too.
-_THOROUGH = 50
+# So many of the leading columns are also searched for a range of values that differs.
+_MOST_SEARCHED = 50
 # Rows × columns. Where thousands of genes differ, only the leading ones are put into words.
 _MOST_DIAGNOSED = 20_000_000
 _SET_ASIDE = "set aside"
@@ -33,33 +33,35 @@ def rank_columns(
     starts: Array,
     indicators: Indicators,
     grouping: Grouping,
-    layout: Stratification,
+    stratification: Stratification,
     run: PooledRun,
 ) -> tuple[pd.DataFrame, list[Column]]:
     """A row for each of the user's columns, the most different first; and in the same order each
     column, or its leading trait. ``starts`` says which of the test's features belong to each.
     """
     observed, pvalues = column_pvalues(columns, starts, indicators, run)
-    names, owner = owners(columns)
-    figures, leading = GroupSummaries(grouping), np.sort(observed)[-_THOROUGH:][0]
-    diagnosed = np.sort(observed)[-max(_THOROUGH, _MOST_DIAGNOSED // len(grouping.groups)) :][0]
+    names, source = source_columns(columns)
+    summaries, leading = GroupSummaries(grouping), np.sort(observed)[-_MOST_SEARCHED:][0]
+    diagnosed = np.sort(observed)[-max(_MOST_SEARCHED, _MOST_DIAGNOSED // len(grouping.groups)) :][
+        0
+    ]
 
     def explain(index: int) -> tuple[list[str], list[str]]:
         column = columns[index]
         if pvalues[index] > evidence.LEVEL or observed[index] < diagnosed:
             return [], []
         if isinstance(column, EmbeddingColumn):
-            return embeddings.diagnose(column.vectors, layout, run, figures)
+            return embeddings.diagnose(column.vectors, stratification, run, summaries)
         column = replace(column, cells=column.values)
-        found = diagnose(column, layout, run, observed[index] >= leading)
+        found = diagnose(column, stratification, run, observed[index] >= leading)
         own_name = column.trait not in (None, Trait.COMMON_VALUES)
         ways = [str(column.trait) if own_name else one.way for one in found]
-        return ways, list(describe(column, found, figures, grouping.groups))
+        return ways, list(describe(column, found, summaries, grouping.groups))
 
     explained = list(tracked("Diagnoses", explain, range(len(columns))))
     parts: dict[int, list[int]] = {}
     for index in np.argsort(-observed, kind="stable").tolist():
-        parts.setdefault(owner[index], []).append(index)
+        parts.setdefault(source[index], []).append(index)
     rows = [
         {
             "pvalue": pvalues[own[0]],
@@ -80,11 +82,13 @@ def column_pvalues(
     columns: Sequence[Column], starts: Array, indicators: Indicators, run: PooledRun
 ) -> tuple[Floats, Floats]:
     """Each column's evidence, and its p-value adjusted over the columns."""
-    return evidence.adjusted_pvalues(_Strengths(columns, starts, indicators, run), run.resampling)
+    return evidence.adjusted_pvalues(
+        _ColumnScores(columns, starts, indicators, run), run.resampling
+    )
 
 
-class _Strengths:
-    """By labeling and column, the strongest of the column's tests."""
+class _ColumnScores:
+    """The largest z-score among each column's tests, by labeling and column."""
 
     def __init__(
         self, columns: Sequence[Column], starts: Array, indicators: Indicators, run: PooledRun
@@ -105,10 +109,11 @@ class _Strengths:
             features = self._indicators[:, first:last]
             squared = labelings.squared_components(features)
             aspects = self._of_shares(squared, features.any(axis=0).sum() * self._freedom)
-            found[:, column] = np.maximum(found[:, column], np.max(aspects, axis=0) - _HANDICAP)
+            found[:, column] = np.maximum(found[:, column], np.max(aspects, axis=0) - _PENALTY)
         return found
 
     def _of_ranks(self, starts: Array, labelings: BinLabelings) -> Floats:
+        """The largest z-score among the rank tests of some columns, by labeling and column."""
         shapes = labelings.scheme.blocks.orthonormal(
             self._run.column_sums[:, starts[0] : starts[-1]]
         )
@@ -119,19 +124,19 @@ class _Strengths:
             own, counts = squared[:, :, first:last], freedom[:, first:last]
             aspects = [
                 *self._of_shares(own[0], counts[0].sum()),
-                evidence.strength(own[1, :, 0], counts[1, 0]) - _HANDICAP,
-                evidence.strength(own[1:, :, 0].sum(axis=0), counts[1:, 0].sum()) - _HANDICAP,
+                evidence.z_score(own[1, :, 0], counts[1, 0]) - _PENALTY,
+                evidence.z_score(own[1:, :, 0].sum(axis=0), counts[1:, 0].sum()) - _PENALTY,
             ]
             if starts[0] + first in self._embeddings:
-                aspects += [one - _HANDICAP for one in self._of_shares(own[1], counts[1].sum())]
+                aspects += [one - _PENALTY for one in self._of_shares(own[1], counts[1].sum())]
             found.append(np.max(aspects, axis=0))
         return np.column_stack(found)
 
     def _of_shares(self, squared: Floats, freedom: float) -> list[Floats]:
-        """All of some features together, and the largest, which pays for having been chosen."""
+        """The z-scores of the features' sum and of their maximum, with a penalty for selection."""
         count = squared.shape[1]
-        price = min(np.log(count) / 3, np.sqrt(2 * np.log(count)) / 2)
+        penalty = min(np.log(count) / 3, np.sqrt(2 * np.log(count)) / 2)
         return [
-            evidence.strength(squared.sum(axis=1), freedom),
-            evidence.strength(squared.max(axis=1), self._freedom) - price,
+            evidence.z_score(squared.sum(axis=1), freedom),
+            evidence.z_score(squared.max(axis=1), self._freedom) - penalty,
         ]

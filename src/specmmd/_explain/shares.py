@@ -16,33 +16,34 @@ _WIDTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 class ShareTests:
     """The evidence, about a z-score, that a share differs. It allows for strata and clusters."""
 
-    def __init__(self, run: PooledRun, layout: Stratification) -> None:
+    def __init__(self, run: PooledRun, stratification: Stratification) -> None:
         first = next(run.resampling.chunks())
-        self._bins, self._layout = run.bins, layout
+        self._bins, self._stratification = run.bins, stratification
         self._observed = BinLabelings(first.scheme, first.members[:1])
 
     def of_values(self, values: Floats, chosen: Floats) -> Floats:
+        """The z-score for the share of each of the ``chosen`` values."""
         codes = np.where(np.isnan(values), -1, len(chosen))
         for code, value in enumerate(chosen):
             codes[values == value] = code
         sums = self._bins.sums_of_codes(codes, len(chosen) + 1)
-        return self._strengths(sums, sums.sum(axis=1))[:-1]
+        return self._z_scores(sums, sums.sum(axis=1))[:-1]
 
     def of_categories(self, column: CategoryColumn) -> tuple[Floats, Array]:
-        """The evidence for each of the commonest, and whether some group lacks it."""
+        """The z-score of each of the commonest categories, and whether some group lacks it."""
         count = min(len(column.categories), _MOST_CATEGORIES)
         codes = np.minimum(column.codes(), count)
         sums = self._bins.sums_of_codes(codes, count + 1)
-        groups = self._layout.groups.labels
+        groups = self._stratification.groups.labels
         table = np.bincount(
             groups * (count + 2) + codes + 1, minlength=(groups.max() + 1) * (count + 2)
         )
         table = table.reshape(-1, count + 2)[:, 1:]
         table = table[table.any(axis=1)]
-        return self._strengths(sums, sums.sum(axis=1))[:-1], (table == 0).any(axis=0)[:-1]
+        return self._z_scores(sums, sums.sum(axis=1))[:-1], (table == 0).any(axis=0)[:-1]
 
     def best_range(self, values: Floats) -> tuple[float, tuple[float, ...]]:
-        """The evidence of the best among some hundreds, and its ends, which may be infinite."""
+        """The largest z-score among some hundreds of ranges, and the ends of that range."""
         present = np.sort(values[~np.isnan(values)])
         if not len(present):
             return 0.0, ()
@@ -53,24 +54,24 @@ class ShareTests:
         below = np.c_[np.zeros(len(below)), below]
         spans = [(i, i + w) for w in _WIDTHS for i in range(len(edges) + 2 - w)]
         starts, stops = np.array(spans).T
-        strengths = self._strengths(below[:, stops] - below[:, starts], below[:, -1])
-        start, stop = spans[strengths.argmax()]
+        z_scores = self._z_scores(below[:, stops] - below[:, starts], below[:, -1])
+        start, stop = spans[z_scores.argmax()]
         inside = values[(codes >= start) & (codes < stop)]
         ends = inside.min() if start else -np.inf, inside.max() if stop <= len(edges) else np.inf
-        return float(strengths.max()), ends
+        return float(z_scores.max()), ends
 
-    def _strengths(self, sums: Floats, present: Floats) -> Floats:
-        """A row that lacks a value counts as the mean, so that it favours no group."""
+    def _z_scores(self, sums: Floats, present: Floats) -> Floats:
+        """The z-score of each share. A missing value counts as the mean, so it favours no group."""
         scheme = self._observed.scheme
         totals = sums.sum(axis=0)
         centred = sums - np.outer(present, totals / max(present.sum(), 1e-300))
         squared = self._observed.squared_components(scheme.blocks.standardised(centred, 1e3))[0]
         if len(scheme.blocks.starts) == 1 and scheme.blocks.subjects == len(self._bins.rows):
             squared = np.minimum(squared, self._deviances(sums, present))
-        return evidence.strength(squared, len(scheme.sizes) - 1)
+        return evidence.z_score(squared, len(scheme.sizes) - 1)
 
     def _deviances(self, sums: Floats, present: Floats) -> Floats:
-        """The likelihood ratio, which unlike χ² makes little of two rows in a small group."""
+        """Each share's likelihood-ratio statistic, which unlike χ² holds up in small counts."""
         members = np.eye(self._bins.groups.max() + 1)[self._bins.groups].T
         inside, sizes = members @ sums, (members @ present)[:, None]
         total = np.zeros(sums.shape[1])

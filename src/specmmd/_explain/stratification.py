@@ -53,9 +53,10 @@ class Stratification:
         return np.where(totals > 0, level + effects, np.nan)
 
     def aligned(self, values: Floats) -> Floats:
+        """The values less their group's adjusted mean, if all the groups have to share one cell."""
         if not self._uneven:
             return values
-        return values - self.adjusted_means(clipped(values))[self.groups.labels]
+        return values - self.adjusted_means(winsorised(values))[self.groups.labels]
 
     def deviations(self, values: Floats) -> Floats:
         """Each value's distance from the median of its cell."""
@@ -63,12 +64,13 @@ class Stratification:
         return np.abs(values - self.cells.medians(values)[self.cells.labels])
 
     def _table(self, weights: Floats) -> Floats:
+        """The total weight by stratum and group."""
         totals = np.bincount(self._crossed, weights, np.prod(self._shape))
         return np.asarray(totals, float).reshape(self._shape)
 
 
-def clipped(values: Floats) -> Floats:
-    """With wild values drawn in, to ten times the width of the middle 90%, so that means hold."""
+def winsorised(values: Floats) -> Floats:
+    """The values, limited to ten times the width of their middle 90% beyond it."""
     finite = values[np.abs(values) < 1e300]
     if not len(finite):
         return np.sign(values)

@@ -14,7 +14,7 @@ _MOST_LISTED = 6
 
 
 class GroupSummaries:
-    """A figure is taken over a group's rows, as pandas would take it.
+    """A summary is taken over a group's rows, as pandas would take it.
 
     With clusters it is taken in each and averaged, since they count alike in the test. Strata that
     mix the groups unevenly are averaged in the same way, or their own differences could pass for
@@ -52,14 +52,14 @@ class GroupSummaries:
         found = _summarise(rows.groupby(grouping.groups), statistic)
         return found.reindex(range(count)).to_numpy(), ""
 
-    def listed(self, label: str, figures: Floats, show: Callable[[float], str]) -> str:
+    def listed(self, label: str, estimates: Floats, show: Callable[[float], str]) -> str:
         def one(group: int) -> str:
-            figure = "none" if np.isnan(figures[group]) else show(figures[group])
-            return f"{figure} ({shorten(self.names[group])})"
+            estimate = "none" if np.isnan(estimates[group]) else show(estimates[group])
+            return f"{estimate} ({shorten(self.names[group])})"
 
-        if len(figures) <= _MOST_LISTED or np.isnan(figures).all():
-            return f"{label} " + " vs ".join(map(one, range(len(figures))[:_MOST_LISTED]))
-        return f"{label} {one(int(np.nanargmin(figures)))} to {one(int(np.nanargmax(figures)))}"
+        if len(estimates) <= _MOST_LISTED or np.isnan(estimates).all():
+            return f"{label} " + " vs ".join(map(one, range(len(estimates))[:_MOST_LISTED]))
+        return f"{label} {one(int(np.nanargmin(estimates)))} to {one(int(np.nanargmax(estimates)))}"
 
     def share(self, label: str, indicator: Floats) -> str:
         shares, averaged = self.of(indicator, "mean")
@@ -68,14 +68,14 @@ class GroupSummaries:
 
     @staticmethod
     def _over_strata(cells: pd.Series) -> Floats | None:
-        """Over the strata in which every group has a figure, if those are most of them."""
+        """Each group's mean over the strata that have every group, if those are most of them."""
         table = cells.unstack()
         complete = table.dropna()
         return complete.mean().to_numpy() if 2 * len(complete) >= len(table) else None
 
 
-def value_format(column: Column, figures: Floats | None = None) -> Callable[[float], str]:
-    """With digits enough to tell the ``figures`` apart, or else to give a value in full."""
+def value_format(column: Column, estimates: Floats | None = None) -> Callable[[float], str]:
+    """A formatter with digits enough to tell the ``estimates`` apart, or else for a full value."""
     if isinstance(column, DateColumn):
         return _date
     if unit_of(column) == CLOCK:
@@ -83,14 +83,14 @@ def value_format(column: Column, figures: Floats | None = None) -> Callable[[flo
     unit, digits = shorten(unit_of(column)), 12
     suffix = unit if unit in ("", "%") else f" {unit}"
     before, after = (unit, "") if unit in ("$", "£", "¥") else ("", suffix)
-    if figures is not None and np.isfinite(figures).any():
-        finite = figures[np.isfinite(figures)]
+    if estimates is not None and np.isfinite(estimates).any():
+        finite = estimates[np.isfinite(estimates)]
         gap = float(finite.max()) - float(finite.min())
         digits = int(np.log10(np.abs(finite).max() / gap)) + 3 if 0 < gap < np.inf else 3
 
     def show(value: float) -> str:
         shortest = float(f"{value:.{min(max(digits, 3), 12)}g}")
-        if figures is None and abs(value) < 1e38 and value % 1 and np.float32(value) == value:
+        if estimates is None and abs(value) < 1e38 and value % 1 and np.float32(value) == value:
             shortest = float(str(np.float32(value)))
         return f"{before}{shortest + 0:.12g}{after}"
 
@@ -104,7 +104,7 @@ def _summarise(grouped: "pd.api.typing.SeriesGroupBy", statistic: str) -> pd.Ser
 
 
 def _percentage(share: float) -> str:
-    """A share that is not 0 or 1 is never shown as such."""
+    """A share as a percentage, with digits enough that only 0 and 1 are shown as such."""
     nearest = min(share, 1 - share)
     return f"{share:.{max(1, -1 - math.floor(math.log10(nearest))) if nearest > 1e-12 else 1}%}"
 

@@ -42,7 +42,7 @@ class TreeWitness:
         self.model = cache(lambda group, left_out: _Model(self, group, left_out))
 
     def scores(self, group: int, fold: int) -> Floats:
-        """By row and stage, from models that saw neither ``fold`` nor the row's own."""
+        """Scores by row and stage, from models that saw neither ``fold`` nor the row's own."""
         others = [other for other in range(self.folds.count) if other != fold]
         parts = [self.model(group, frozenset([fold, other])).held_out for other in others]
         total, held = np.sum(parts, axis=0), self.folds.folds == fold
@@ -67,7 +67,7 @@ class TreeWitness:
 
 
 class _Model:
-    """Everything here is learnt from the training rows' labels alone."""
+    """Boosted trees and their features, learnt from the training rows' labels alone."""
 
     def __init__(self, data: TreeWitness, group: int, left_out: frozenset[int]) -> None:
         self._data, held = data, np.isin(data.folds.folds, list(left_out))
@@ -112,7 +112,7 @@ class _Model:
 
 
 def _roundness(column: Column) -> list[Column]:
-    """Whether values are round, where many are but not all. Bins of ranks would hide that."""
+    """Indicators of round values, where many are but not all. Bins of ranks would hide that."""
     if not isinstance(column, NumberColumn):
         return []
     values = column.values
@@ -141,10 +141,10 @@ def _leading(bins: Array, residuals: Floats) -> list[int]:
 
 
 def _rates(codes: Array, rows: Array, residuals: Floats) -> Array:
-    """How much each category leans to the group, shrunk towards not at all, in 33 bins."""
+    """Each category's mean residual, shrunk towards 0, in 33 bins."""
     sums, counts = (np.bincount(codes[rows], x, codes.max() + 1) for x in (residuals, None))
-    leaning = sums / (counts + 2) / max(float(residuals.std()) if len(rows) else 0, 1e-9)
-    return np.rint(16 + 16 * np.tanh(2 * leaning)).astype(np.uint8)
+    shrunk = sums / (counts + 2) / max(float(residuals.std()) if len(rows) else 0, 1e-9)
+    return np.rint(16 + 16 * np.tanh(2 * shrunk)).astype(np.uint8)
 
 
 def _products(scores: Floats, residuals: Floats) -> list[list[int]]:
@@ -162,9 +162,9 @@ def _products(scores: Floats, residuals: Floats) -> list[list[int]]:
     )
     found = []
     for third in (np.ones((len(scores), 1), np.float32), scores):
-        strengths = np.abs(weighted.T @ third) / np.sqrt((weighted**2).T @ third**2 + 1e-9)
-        pair, last = np.unravel_index(strengths.argmax(), strengths.shape)
-        if strengths.max() > np.sqrt(2 * np.log(strengths.size)) + 0.5:
+        z_scores = np.abs(weighted.T @ third) / np.sqrt((weighted**2).T @ third**2 + 1e-9)
+        pair, last = np.unravel_index(z_scores.argmax(), z_scores.shape)
+        if z_scores.max() > np.sqrt(2 * np.log(z_scores.size)) + 0.5:
             factors = pairs[pair].tolist()
             found.append([*factors, int(last)] if third is scores else factors)
     return found

@@ -61,6 +61,7 @@ class Witness:
         return names if 2 <= len(names) <= _MOST_INTERACTING else []
 
     def _best(self, kernel: Floats, group: int, fold: int) -> Floats:
+        """The scores of the mixture of kernel and trees with the best AUC on the other folds."""
         others = self._folds.folds != fold
         best, inner = _standardised(kernel, others), self._folds.among(others)
         if self._trees is None or (plain := inner.against_rest(group, best[others])) is None:

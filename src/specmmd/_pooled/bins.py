@@ -13,8 +13,8 @@ from specmmd._core.types import Array, Floats
 
 # The smallest group keeps about this many bins in all, and no fewer than this in a stratum.
 _LEAST_IN_ALL, _LEAST_IN_STRATUM = 64, 16
-# A far larger group fills a block to this multiple of the aim; the rest of it would add under 1%.
-_FULLEST = 8
+# A far larger group fills a block to this multiple of the target; the rest would add under 1%.
+_MOST_OVER_TARGET = 8
 
 
 @dataclass(frozen=True)
@@ -44,20 +44,20 @@ class Bins:
         return np.asarray(sums, float).reshape(len(self), -1)[:, 1:]
 
 
-def assign_to_bins(design: Design, aim: int, rng: np.random.Generator) -> Bins:
-    """About ``aim`` bins; each subject is its own while there are no more than that."""
-    width = -(-len(design.groups) // aim)
+def assign_to_bins(design: Design, target: int, rng: np.random.Generator) -> Bins:
+    """About ``target`` bins; each subject is its own while there are no more than that."""
+    width = -(-len(design.groups) // target)
     cells = design.strata * design.group_count + design.groups
-    waiting = rng.permutation(len(cells))
-    waiting = waiting[_stable_order(cells[waiting])]
+    unassigned = rng.permutation(len(cells))
+    unassigned = unassigned[_stable_order(cells[unassigned])]
     bin_of = np.full(len(cells), -1)
     groups, blocks = np.empty(0, int), np.empty(0, int)
-    while len(waiting):
-        found, more_groups, more_blocks = _fill_bins(design, waiting, width, aim, rng)
-        bin_of[waiting[found >= 0]] = found[found >= 0] + len(groups)
+    while len(unassigned):
+        found, more_groups, more_blocks = _fill_bins(design, unassigned, width, target, rng)
+        bin_of[unassigned[found >= 0]] = found[found >= 0] + len(groups)
         groups = np.r_[groups, more_groups]
         blocks = np.r_[blocks, more_blocks + blocks.max(initial=-1) + 1]
-        waiting = waiting[found == _LEFT_OVER]
+        unassigned = unassigned[found == _LEFT_OVER]
 
     # Neither the order of the bins nor that of their rows may tell the groups, even by rounding.
     order = np.lexsort((rng.random(len(groups)), blocks))
@@ -69,7 +69,7 @@ def assign_to_bins(design: Design, aim: int, rng: np.random.Generator) -> Bins:
 
 
 def _stable_order(numbers: Array) -> Array:
-    """In the narrowest type, since NumPy sorts 16 bits or fewer in linear time."""
+    """The stable sorting order, in the narrowest type: NumPy sorts 16 bits in linear time."""
     return np.argsort(numbers.astype(np.min_scalar_type(numbers.max())), kind="stable")
 
 
@@ -77,47 +77,54 @@ _LEFT_OVER, _UNMATCHED = -1, -2
 
 
 def _fill_bins(
-    design: Design, waiting: Array, width: int, aim: int, rng: np.random.Generator
+    design: Design, unassigned: Array, width: int, target: int, rng: np.random.Generator
 ) -> tuple[Array, Array, Array]:
-    """Fill bins of one size in each stratum. Return each subject's bin, and each bin's group and
-    block. ``waiting`` is sorted by stratum and group.
+    """Each subject's bin, and each bin's group and block, with bins of one size in a stratum.
+
+    ``unassigned`` is sorted by stratum and group.
     """
-    strata = np.cumsum(np.r_[False, np.diff(design.strata[waiting]) != 0])
-    groups, group_count = design.groups[waiting], design.group_count
+    strata = np.cumsum(np.r_[False, np.diff(design.strata[unassigned]) != 0])
+    groups, group_count = design.groups[unassigned], design.group_count
     cells = strata * group_count + groups
     counts = np.bincount(cells, minlength=(strata[-1] + 1) * group_count).reshape(-1, group_count)
     present = (counts > 0).sum(axis=1, keepdims=True)
-    smallest = np.where(counts > 0, counts, len(waiting)).min(axis=1, keepdims=True) * (present > 1)
-    in_all = min(_LEAST_IN_ALL, aim // 2)
+    smallest = np.where(counts > 0, counts, len(unassigned)).min(axis=1, keepdims=True) * (
+        present > 1
+    )
+    in_all = min(_LEAST_IN_ALL, target // 2)
     least = np.maximum(_LEAST_IN_STRATUM, in_all * smallest // max(smallest.sum(), 1))
     widths = np.clip(smallest // least, 1, width)
     filled = counts // widths * (present > 1)
-    crowded = filled.sum(axis=1, keepdims=True) > _FULLEST * aim
-    filled = np.where(crowded, np.minimum(filled, np.maximum(_FULLEST * aim // present, 1)), filled)
+    oversized = filled.sum(axis=1, keepdims=True) > _MOST_OVER_TARGET * target
+    filled = np.where(
+        oversized, np.minimum(filled, np.maximum(_MOST_OVER_TARGET * target // present, 1)), filled
+    )
 
-    blocks, layouts = _bundle(filled, -(-int(filled.sum()) // aim) if width > 1 else 1, rng)
-    first_bins = (np.cumsum(layouts) - layouts.ravel()).reshape(layouts.shape)
-    position = np.arange(len(waiting)) - (np.cumsum(counts) - counts.ravel())[cells]
+    blocks, bin_counts = _stack_strata(
+        filled, -(-int(filled.sum()) // target) if width > 1 else 1, rng
+    )
+    first_bins = (np.cumsum(bin_counts) - bin_counts.ravel()).reshape(bin_counts.shape)
+    position = np.arange(len(unassigned)) - (np.cumsum(counts) - counts.ravel())[cells]
     place = position // widths[strata, 0]
     found = np.where(
         place < filled[strata, groups], first_bins[blocks[strata], groups] + place, _LEFT_OVER
     )
     found[present[strata, 0] == 1] = _UNMATCHED
     block_of_bin, group_of_bin = np.divmod(
-        np.repeat(np.arange(layouts.size), layouts.ravel()), group_count
+        np.repeat(np.arange(bin_counts.size), bin_counts.ravel()), group_count
     )
     return found, group_of_bin, block_of_bin
 
 
-def _bundle(filled: Array, depth: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Stack up to ``depth`` strata that have the same numbers of bins, such as pairs, into a block.
+def _stack_strata(filled: Array, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Stack up to ``most`` strata that have the same numbers of bins, such as pairs, into a block.
 
     Return each stratum's block, and each block's number of bins in each group.
     """
     order = np.lexsort((rng.random(len(filled)), *filled.T))
     ordered, index = filled[order], np.arange(len(filled))
-    new_layout = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
-    new_block = (index - np.maximum.accumulate(index * new_layout)) % max(depth, 1) == 0
+    new_counts = np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)]
+    new_block = (index - np.maximum.accumulate(index * new_counts)) % max(most, 1) == 0
     blocks = np.empty(len(filled), int)
     blocks[order] = np.cumsum(new_block) - 1
     return blocks, ordered[new_block]

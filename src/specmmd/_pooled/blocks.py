@@ -20,7 +20,7 @@ class Blocks:
         return sums - (np.add.reduceat(sums, self.starts) / self._counts)[self.of_bin]
 
     def standardised(self, sums: Floats, scale: float | None = None) -> Floats:
-        """Centred, and scaled so that a feature's squared component is about χ² over labelings.
+        """The sums centred, and scaled so that a squared component is about χ² over labelings.
 
         A feature that varies by rounding alone, at its own size or at ``scale``, becomes 0.
         """

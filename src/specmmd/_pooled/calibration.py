@@ -55,7 +55,7 @@ class Evaluator:
                 self._squares[:, places] += np.square(part.features, dtype=float) @ _filters(part)
 
     def __call__(self, labelings: BinLabelings) -> Floats:
-        """By labeling and statistic."""
+        """The statistics' values, by labeling and statistic."""
         count = self._squares.shape[1]
         values = np.full((len(labelings), len(self.statistics)), -np.inf)
         values[:, :count] = -labelings.diagonals(self._squares)
@@ -148,13 +148,14 @@ def learn_normal_scores(null: Floats) -> Callable[[Floats], Floats]:
 
 
 def log_sum_exp(exponents: Floats) -> Floats:
-    """Along each row. The argument is overwritten."""
+    """The log of the sum of each row's exponentials. The argument is overwritten."""
     largest = exponents.max(axis=1)
     exponents -= largest[:, None]
     return np.asarray(largest + np.log(np.exp(exponents, out=exponents).sum(axis=1)))
 
 
 def _evaluate(labelings: BinLabelings, part: BinnedFeatures) -> tuple[Floats, list[Floats]]:
+    """The weighted sums of a part's squared components, and their soft maxima, by labeling."""
     squared = labelings.squared_components(part.features)
     # A peak is the log of a sum of Bayes factors, one for each candidate.
     peaks = [log_sum_exp(0.4 * candidates(squared)) for candidates in part.peaks.values()]
@@ -162,4 +163,5 @@ def _evaluate(labelings: BinLabelings, part: BinnedFeatures) -> tuple[Floats, li
 
 
 def _filters(part: BinnedFeatures) -> Floats:
+    """The weights of a part's sums, by feature and statistic."""
     return np.reshape(list(part.totals.values()), (-1, part.features.shape[1])).T

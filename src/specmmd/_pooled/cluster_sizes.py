@@ -35,8 +35,8 @@ def rows_of_equal_clusters(design: Design, rng: np.random.Generator) -> Array | 
             matches = [sizes[other[(shares * len(other)).astype(int)]] for other in groups]
             wanted[own] = np.min(matches, axis=0)
     rows = rng.permutation(len(design.subjects))
-    owners = design.subjects[rows]
-    return np.sort(rows[rank_within_group(owners) < wanted[owners]])
+    subjects = design.subjects[rows]
+    return np.sort(rows[rank_within_group(subjects) < wanted[subjects]])
 
 
 def _differ(logarithms: Array, design: Design) -> bool:

@@ -54,24 +54,24 @@ class Features:
     threaded: bool = True
 
     def sums(self, rows: Rows, bins: Bins) -> Sums:
-        """One pass over the rows."""
+        """Each family's features summed over the bins, in one pass over the rows."""
         names: list[str] = []
 
-        def of_run(values: Array, owners: Array, row_weights: Floats) -> list[Floats]:
-            batch = self._batch(values, owners, row_weights)
+        def of_batch(values: Array, bin_of_row: Array, row_weights: Floats) -> list[Floats]:
+            batch = self._batch(values, bin_of_row, row_weights)
             parts = {name: family.sums(batch) for name, family in self.families.items()}
             names[:] = [name for name, own in parts.items() for _ in own]
             return [part for own in parts.values() for part in own]
 
         with threads_only_if(self.threaded):
-            totals = sum_over_bins(rows, bins, of_run)
+            totals = sum_over_bins(rows, bins, of_batch)
         sums: Sums = {name: [] for name in self.families}
         for name, total in zip(names, totals, strict=True):
             sums[name].append(total)
         return sums
 
     def components(self, sums: Sums, blocks: Blocks) -> list[BinnedFeatures]:
-        """What is to be calibrated. This empties ``sums``, so that both are not held in full."""
+        """The standardised features. This empties ``sums``, so that both are not held in full."""
 
         def of_family(name: str) -> list[BinnedFeatures]:
             return list(self.families[name].components(sums.pop(name), blocks))
@@ -84,14 +84,14 @@ class Features:
         """Each statistic's share of the level."""
         return weights.weigh(statistics, self.dimension)
 
-    def _batch(self, values: Array, owners: Array, row_weights: Floats) -> Batch:
+    def _batch(self, values: Array, bin_of_row: Array, row_weights: Floats) -> Batch:
         if self.single_precision is not None:
             values = precision.rounded(values, self.single_precision)
         if self.ranking is None:
             nothing = np.empty((len(values), 0))
-            return Batch(values, nothing, nothing, owners, row_weights)
+            return Batch(values, nothing, nothing, bin_of_row, row_weights)
         ranks = self.ranking.of(values)
-        return Batch(values, ranks, self.ranking.normal_scores(ranks), owners, row_weights)
+        return Batch(values, ranks, self.ranking.normal_scores(ranks), bin_of_row, row_weights)
 
 
 def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -> Features:
@@ -147,18 +147,18 @@ def fit_kernels(
 def sum_over_bins(
     rows: Rows, bins: Bins, sums_of: Callable[[Floats, Array, Floats], list[Floats]]
 ) -> list[Floats]:
-    """Stream the rows through ``sums_of(rows, bins, weights)``, in runs of a fixed order."""
+    """Stream the rows through ``sums_of(rows, bins, weights)``, in batches of a fixed order."""
     by_rows = np.arange(0, len(bins.rows), np.clip(_BATCH_ENTRIES // rows.columns, 64, 4096))
     by_bins = np.searchsorted(bins.bin_of_row, np.arange(0, len(bins), 256))
     edges = np.unique(np.r_[by_rows, by_bins, len(bins.rows)])
-    runs = [slice(*ends) for ends in pairwise(edges)]
+    batches = [slice(*ends) for ends in pairwise(edges)]
 
-    def sum_run(run: slice) -> tuple[int, list[Floats]]:
-        owners = bins.bin_of_row[run]
-        return owners[0], sums_of(rows.take(bins.rows[run]), owners - owners[0], bins.weights[run])
+    def sum_batch(batch: slice) -> tuple[int, list[Floats]]:
+        values, first = rows.take(bins.rows[batch]), bins.bin_of_row[batch.start]
+        return first, sums_of(values, bins.bin_of_row[batch] - first, bins.weights[batch])
 
     totals: list[Floats] = []
-    for first, parts in tracked("Rows", sum_run, runs):
+    for first, parts in tracked("Rows", sum_batch, batches):
         totals = totals or [np.zeros((len(bins), *part.shape[1:]), part.dtype) for part in parts]
         for total, part in zip(totals, parts, strict=True):
             total[first : first + len(part)] += part

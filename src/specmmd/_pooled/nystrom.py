@@ -93,7 +93,7 @@ class GaussianBandwidths:
             else:
                 widest = rows[tile] @ self._products
                 exponentiate(widest)
-            _descend(widest, least, bins[tile], weights[tile], sums)
+            _add_fourth_powers(widest, least, bins[tile], weights[tile], sums)
         return sums
 
 
@@ -123,8 +123,13 @@ def _extended(rows: Floats, centre: Floats, scale: float) -> Array:
 
 
 @jit(fastmath={"contract"})
-def _descend(widest: Array, least: Array, bins: Array, weights: Array, sums: Floats) -> None:
-    """All but ``sums`` are in the precision of ``widest``, and so is a bin's sum within a tile."""
+def _add_fourth_powers(
+    widest: Array, least: Array, bins: Array, weights: Array, sums: Floats
+) -> None:
+    """Add to ``sums`` the widest kernel's values and their repeated fourth powers, by bin.
+
+    All but ``sums`` are in the precision of ``widest``, and so is a bin's sum within a tile.
+    """
     partial = np.zeros((len(sums), widest.shape[1]), widest.dtype)
     zero, floor = partial[0, 0], least[0]
     for i in range(len(widest)):

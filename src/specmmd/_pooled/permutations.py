@@ -57,7 +57,7 @@ class BinLabelings:
         return len(self.members)
 
     def squared_components(self, centred: Array) -> Floats:
-        """By labeling and feature, for features that are by bin and centred in each block."""
+        """Σ_g S_g² / n_g by labeling and feature, from features by bin, centred in each block."""
         out = np.empty((len(self), centred.shape[1]))
         bounds, weights = self.scheme.design.bounds, 1 / self.scheme.sizes
         for left in range(0, centred.shape[1], _TILE):

@@ -9,14 +9,14 @@ from specmmd._pooled.family import Statistic
 from specmmd.kernels import Gaussian
 
 
-def result_of(done: PooledRun) -> Result:
-    design, about = done.design, [f"{done.n_landmarks} landmarks"]
+def result_of(run: PooledRun) -> Result:
+    design, about = run.design, [f"{run.n_landmarks} landmarks"]
     if design.strata.any():
         about.append(f"{design.strata.max() + 1:,} strata")
     if design.has_clusters:
         about.append(f"{len(design.groups):,} clusters")
-    found = done.calibration
-    if found.drawn > done.resampling.n_resamples:
+    found = run.calibration
+    if found.drawn > run.resampling.n_resamples:
         about.append(f"continued to {found.drawn:,} resamples")
     parts = zip(found.statistics, found.scores.tolist(), found.pvalues.tolist(), strict=True)
     grid = tuple(GridPoint(_describe(one), one.regularization, *rest) for one, *rest in parts)

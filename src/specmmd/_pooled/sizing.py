@@ -29,13 +29,13 @@ def choose_landmarks(requested: int | None, design: Design, columns: int, own_ke
 
 
 def landmarks_for_table(design: Design, columns: int) -> int:
-    """The default or fewer. Indicators make a table wide, and gain little from more landmarks."""
+    """The default number or fewer, since the indicators that make a table wide gain little."""
     affordable = max(128, _MOST_WORK // (len(design.subjects) * columns))
     return min(_default_landmarks(design, columns), affordable)
 
 
 def _default_landmarks(design: Design, columns: int) -> int:
-    """128, and from 1,000 rows on their fifth root, up to 512 at a million.
+    """128 landmarks, growing from 1,000 rows on as their fifth root, up to 512 at a million.
 
     The largest group counts for no more than the others together, since they limit what is seen.
     """
@@ -52,13 +52,13 @@ def feature_count(columns: int, n_landmarks: int) -> int:
 
 
 def choose_bins(design: Design, columns: int, n_landmarks: int, rng: np.random.Generator) -> Bins:
-    """Fewer bins cost little power, so they give way to speed and to memory."""
+    """The subjects in random bins. Fewer cost little power, so they yield to speed and memory."""
     width = feature_count(columns, n_landmarks)
-    aim = min(_BINS, max(8 * n_landmarks, 256), max(_MOST_SUMS // 16 // width, _FEWEST_BINS))
-    bins = assign_to_bins(design, aim, rng)
-    if aim == _FEWEST_BINS and len(bins) > 2 * aim:
-        # Groups of unequal size get several times the aim, which so wide a table cannot afford.
-        bins = assign_to_bins(design, aim // 2, rng)
+    target = min(_BINS, max(8 * n_landmarks, 256), max(_MOST_SUMS // 16 // width, _FEWEST_BINS))
+    bins = assign_to_bins(design, target, rng)
+    if target == _FEWEST_BINS and len(bins) > 2 * target:
+        # Groups of unequal size get several times the target, which so wide a table cannot afford.
+        bins = assign_to_bins(design, target // 2, rng)
     if len(bins) * width > _MOST_SUMS:
         raise InputError(
             f"{len(bins):,} parts to exchange with {width:,} features each are above the limit of "

@@ -62,12 +62,12 @@ def _by_scale(statistics: Sequence[Statistic], columns: float | None) -> Floats:
     halvings = np.log(bandwidths.max() / bandwidths) / math.log(4)
     if columns is None:
         # Among many columns, a narrow kernel sees little but its own landmarks.
-        return np.asarray(_bump(halvings, 0, 1) + 0.03)
+        return np.asarray(_cauchy_weight(halvings, 0, 1) + 0.03)
     # Among few, the narrow kernels are many and much alike. Equal weights would spend most of
     # the level on them, so the weight goes to about eight features along each axis.
     octaves = np.log2([one.freedom for one in statistics]) / columns
-    return np.asarray(_bump(halvings, 2.7, 0.8) * _bump(octaves, 3, 0.6) + 0.01)
+    return np.asarray(_cauchy_weight(halvings, 2.7, 0.8) * _cauchy_weight(octaves, 3, 0.6) + 0.01)
 
 
-def _bump(values: Floats, centre: float, width: float) -> Floats:
+def _cauchy_weight(values: Floats, centre: float, width: float) -> Floats:
     return 1 / (1 + ((values - centre) / width) ** 2)

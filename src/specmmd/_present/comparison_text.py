@@ -67,7 +67,7 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def aligned(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
-    """Each line of the last cell goes below the one before."""
+    """The lines of a table. Each line of a row's last cell goes below the one before."""
     widths = [max(map(_width, column)) for column in zip(header, *rows, strict=True)][:-1]
     for *cells, last in (header, *rows) if header else ():
         start = "".join(
@@ -79,7 +79,7 @@ def aligned(header: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> Iterato
 
 
 def _width(text: str) -> int:
-    """Chinese and Japanese characters take two places in a terminal."""
+    """The text's width in a terminal, where Chinese and Japanese characters take two places."""
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 

@@ -59,7 +59,7 @@ def dependent_pairs(found: Findings) -> pd.DataFrame:
 
 
 def sections(found: Findings, most: int) -> list[Section]:
-    """Each table has up to ``most`` rows."""
+    """The findings as sentences, each with a table of up to ``most`` rows."""
     parts = [_columns(found, most)]
     if len(pairs := dependent_pairs(found)):
         sentence = f"The dependence differs in {counting(len(pairs), 'pair')} of columns"
@@ -84,7 +84,7 @@ def sections(found: Findings, most: int) -> list[Section]:
 
 
 def typical(found: Findings) -> dict[Any, pd.DataFrame]:
-    """With no evidence of a difference, the witness is noise and so are its typical rows."""
+    """The typical rows, or none without evidence of a difference, since then they are noise."""
     return found.typical if differs(found) else {}
 
 

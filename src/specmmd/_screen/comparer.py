@@ -15,9 +15,9 @@ from specmmd._explain import (
     Folds,
     Witness,
     column_pvalues,
-    doubts,
     most_scored,
     on_differing,
+    on_exchangeability,
 )
 from specmmd._pooled import (
     FOR_SCREENS,
@@ -27,7 +27,7 @@ from specmmd._pooled import (
     permutation_test,
 )
 from specmmd._screen.comparisons import ComparisonKey, ScreenPlan
-from specmmd._screen.encoding import Block, encode_blocks
+from specmmd._screen.encoding import Population, encode_populations
 from specmmd._tables import Column, Grouping, SelectedColumns
 
 _MOST_NAMED, _NAMED_IF_UNCLEAR = 5, 3
@@ -38,7 +38,7 @@ _MOST_COLUMNS_FOR_TREES = 1000
 _BYTES_PER_FEATURE, _MOST_BYTES = 50_000, 2**30
 
 
-class Finding(NamedTuple):
+class Description(NamedTuple):
     """What one comparison found, but for its p-value."""
 
     auc: float
@@ -49,7 +49,7 @@ class Finding(NamedTuple):
 
 
 class Comparer:
-    """Nothing is kept of a comparison but its answer: to go further, it is made anew."""
+    """Runs single comparisons. To save memory it keeps none: one that is refined is run anew."""
 
     def __init__(
         self,
@@ -59,43 +59,55 @@ class Comparer:
         rng: np.random.Generator,
     ) -> None:
         self._plan, self._columns, self._n_resamples = plan, selection.columns, n_resamples
-        self._blocks = encode_blocks(plan, selection)
+        self._populations = encode_populations(plan, selection)
         self._seed = int(rng.integers(2**63))
 
     @property
     def most_at_once(self) -> int:
-        widest = max(block.encoded.columns for block in self._blocks)
+        widest = max(population.encoded.columns for population in self._populations)
         return max(1, _MOST_BYTES // _BYTES_PER_FEATURE // feature_count(widest, 128))
 
-    def examine(self, pair: ComparisonKey, promising: float) -> tuple[SequentialPvalue, Finding]:
+    def first_look(
+        self, comparison: ComparisonKey, cutoff: float
+    ) -> tuple[SequentialPvalue, Description]:
         """The p-value after the first permutations, the size, and where the difference lies.
 
-        The slower parts are left out if the p-value is surely above ``promising``.
+        The slower parts are left out if the p-value is surely above ``cutoff``.
         """
-        rng = np.random.default_rng([self._seed, *pair])
-        block, grouping = self._blocks[pair.block], self._plan.grouping(pair, rng)
-        run = self._test(block, grouping, None, rng)
+        rng = np.random.default_rng([self._seed, *comparison])
+        population, grouping = (
+            self._populations[comparison.population],
+            self._plan.grouping(comparison, rng),
+        )
+        run = self._test(population, grouping, None, rng)
         bound = _pvalue(run)
-        if bound.final and bound.pvalue > promising:
-            return bound, Finding(*self._size(block, grouping, False, rng), [], [])
-        clear, leading = self._leading(block, grouping, run)
+        if bound.final and bound.pvalue > cutoff:
+            return bound, Description(*self._auc(population, grouping, False, rng), [], [])
+        clear, leading = self._leading_columns(population, grouping, run)
         del run
         found = list(self._notes(grouping, clear))
         if not clear and len(self._columns) > 1:
             found.append(Note("No column differs clearly on its own."))
         names = list(dict.fromkeys(column.name for column in clear or leading))
-        return bound, Finding(*self._size(block, grouping, True, rng), names, found)
+        return bound, Description(*self._auc(population, grouping, True, rng), names, found)
 
-    def pursue(self, pair: ComparisonKey, target: float) -> SequentialPvalue:
-        """The same test on the same permutations, and on more of them."""
-        rng = np.random.default_rng([self._seed, *pair])
-        block, grouping = self._blocks[pair.block], self._plan.grouping(pair, rng)
-        return _pvalue(self._test(block, grouping, target, rng))
+    def refine(self, comparison: ComparisonKey, target: float) -> SequentialPvalue:
+        """The p-value from the same permutations and more, until it is final or at ``target``."""
+        rng = np.random.default_rng([self._seed, *comparison])
+        population, grouping = (
+            self._populations[comparison.population],
+            self._plan.grouping(comparison, rng),
+        )
+        return _pvalue(self._test(population, grouping, target, rng))
 
     def _test(
-        self, block: Block, grouping: Grouping, target: float | None, rng: np.random.Generator
+        self,
+        population: Population,
+        grouping: Grouping,
+        target: float | None,
+        rng: np.random.Generator,
     ) -> PooledRun:
-        rows = Subset(block.rows, grouping.positions)
+        rows = Subset(population.rows, grouping.positions)
         return permutation_test(
             rows,
             grouping.design,
@@ -104,27 +116,30 @@ class Comparer:
             rng,
             smallest_p=target,
             n_landmarks=landmarks_for_table(grouping.design, rows.columns),
-            indicators=block.indicators_at(grouping.positions).codings(),
+            indicators=population.indicators_at(grouping.positions).codings(),
         )
 
-    def _leading(
-        self, block: Block, grouping: Grouping, run: PooledRun
+    def _leading_columns(
+        self, population: Population, grouping: Grouping, run: PooledRun
     ) -> tuple[list[Column], list[Column]]:
-        """The first of the columns that differ, and the first few whether they do or not."""
-        indicators = block.indicators_at(grouping.positions)
-        evidence, pvalues = column_pvalues(self._columns, block.encoded.starts, indicators, run)
+        """The first of the columns that differ significantly, and the first few of all."""
+        indicators = population.indicators_at(grouping.positions)
+        evidence, pvalues = column_pvalues(
+            self._columns, population.encoded.starts, indicators, run
+        )
         order = np.argsort(-evidence, kind="stable")[:_MOST_NAMED].tolist()
         clear = [self._columns[index] for index in order if pvalues[index] <= LEVEL]
         return clear, [self._columns[index] for index in order[:_NAMED_IF_UNCLEAR]]
 
-    def _size(
-        self, block: Block, grouping: Grouping, with_trees: bool, rng: np.random.Generator
+    def _auc(
+        self, population: Population, grouping: Grouping, with_trees: bool, rng: np.random.Generator
     ) -> tuple[float, float, float]:
+        """The cross-fitted AUC and the ends of its 95% interval."""
         enough = max(_SCORED_PER_ROW * np.bincount(grouping.groups).min(), _LEAST_SCORED)
-        folds = Folds.draw(grouping.design, min(enough, most_scored(block.rows)), rng)
+        folds = Folds.draw(grouping.design, min(enough, most_scored(population.rows)), rng)
         folds = replace(folds, rows=grouping.positions[folds.rows])
         with_trees = with_trees and len(self._columns) <= _MOST_COLUMNS_FOR_TREES
-        witness = Witness(block.rows, self._columns if with_trees else [], folds)
+        witness = Witness(population.rows, self._columns if with_trees else [], folds)
         auc, interval = folds.auc(witness.scores)
         # Rounded, so that complete separations tie.
         return round(auc, 12), *interval
@@ -133,7 +148,7 @@ class Comparer:
         # Several groups on one side are unlike each other, which would pass for dependence.
         if len(self._plan.references) == 1:
             some = self._columns[:MOST_CHECKED_COLUMNS]
-            yield from doubts([one.at(grouping.positions) for one in some], grouping)
+            yield from on_exchangeability([one.at(grouping.positions) for one in some], grouping)
         yield from on_differing([one.at(grouping.positions) for one in clear], grouping)
 
 

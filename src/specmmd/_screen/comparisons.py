@@ -16,27 +16,27 @@ from specmmd._tables import (
     Tables,
     as_labels,
     label_rows,
-    lay_out,
     listing,
+    make_grouping,
     name_groups,
 )
 
 # Against so many times its rows, a group's standard error is within 1% of the least possible.
-_AMPLE, _LEAST_DRAWN = 64, 4096
+_MOST_REFERENCE_RATIO, _LEAST_DRAWN = 64, 4096
 
 
 class ComparisonKey(NamedTuple):
-    """One comparison: a value of ``within`` and a group, by their numbers."""
+    """One comparison, by the numbers of its group and its population: a value of ``within``."""
 
-    block: int
+    population: int
     group: int
 
 
 class ScreenPlan:
-    """``everything`` has all the rows that take part, and `rows` counts in its order.
+    """A screen's comparisons. ``everything`` has all their rows, and `rows` counts in its order.
 
-    ``within`` has a row for each block, with the user's own values. ``references`` is empty where
-    each group is set against the rest.
+    ``within`` has a row for each population, with the user's own values. ``references`` is empty
+    where each group is set against the rest.
     """
 
     def __init__(
@@ -64,14 +64,16 @@ class ScreenPlan:
         compared = [group for group in range(len(self.names)) if group not in self.references]
         if not compared:
             raise InputError(Phrase("every group is a {reference}, so none is left to compare"))
-        labels, blocks, self.within = _blocks(tables, within, labels)
+        labels, populations, self.within = _populations(tables, within, labels)
         if (count := len(self.within) * len(compared)) > MOST_COMPARISONS:
             raise InputError(
                 f"that makes {count:,} comparisons, above the limit of {MOST_COMPARISONS:,}",
                 Phrase("name other columns, or choose some with {groups}"),
             )
-        self.pairs = [
-            ComparisonKey(block, group) for block in range(len(self.within)) for group in compared
+        self.comparisons = [
+            ComparisonKey(population, group)
+            for population in range(len(self.within))
+            for group in compared
         ]
 
         positions, sizes = labels.sorted()
@@ -81,8 +83,10 @@ class ScreenPlan:
         self.everything = Grouping(
             named, positions, Design.of(sizes), labels.keys, labels.left_out, False, False, 0
         )
-        self._layout = {option: own[positions] for option, own in labels.layout.items()}
-        cells = blocks[positions] * len(self.names) + self.everything.groups
+        self._design_labels = {
+            option: own[positions] for option, own in labels.design_labels.items()
+        }
+        cells = populations[positions] * len(self.names) + self.everything.groups
         self._order = np.argsort(cells, kind="stable")
         self._starts = np.searchsorted(cells[self._order], np.arange(cells.max() + len(sizes) + 2))
 
@@ -94,28 +98,29 @@ class ScreenPlan:
     @property
     def subjects(self) -> str:
         """What the test exchanges."""
-        return "clusters" if "clusters" in self._layout else "rows"
+        return "clusters" if "clusters" in self._design_labels else "rows"
 
-    def rows(self, block: int, first: int, last: int | None = None) -> Array:
-        """Those of a group, or of the groups from ``first`` up to ``last``."""
-        ends = block * len(self.names) + np.array([first, first + 1 if last is None else last])
+    def rows(self, population: int, first: int, last: int | None = None) -> Array:
+        """The rows of one group in a population, or of the groups from ``first`` up to ``last``."""
+        ends = population * len(self.names) + np.array([first, first + 1 if last is None else last])
         return self._order[slice(*self._starts.take(ends, mode="clip"))]
 
-    def grouping(self, pair: ComparisonKey, rng: np.random.Generator) -> Grouping:
-        """The reference comes first. Raises a `ValueError` if the two cannot be compared."""
-        block, group = pair
-        own = self.rows(block, group)
+    def grouping(self, comparison: ComparisonKey, rng: np.random.Generator) -> Grouping:
+        """A comparison's rows and design, the reference first. Raises if it cannot be tested."""
+        population, group = comparison
+        own = self.rows(population, group)
         rest = [(0, group), (group + 1, len(self.names))]
-        runs = [(one, one + 1) for one in self.references] or rest
-        others = np.concatenate([self.rows(block, *run) for run in runs])
-        if not self._layout and len(others) > (most := max(_AMPLE * len(own), _LEAST_DRAWN)):
+        ranges = [(one, one + 1) for one in self.references] or rest
+        others = np.concatenate([self.rows(population, *ends) for ends in ranges])
+        most = max(_MOST_REFERENCE_RATIO * len(own), _LEAST_DRAWN)
+        if not self._design_labels and len(others) > most:
             others = others[np.sort(rng.choice(len(others), most, replace=False))]
         rows, codes = np.r_[others, own], np.repeat([0, 1], [len(others), len(own)])
         single = len(self.references) == 1
         title = "the references" if self.references else "the other groups"
         names = [self.names[self.references[0]] if single else title, self.names[group]]
-        layout = {option: labels[rows] for option, labels in self._layout.items()}
-        found = lay_out(RowLabels(names, codes, layout, [], {}))
+        design_labels = {option: labels[rows] for option, labels in self._design_labels.items()}
+        found = make_grouping(RowLabels(names, codes, design_labels, [], {}))
         return replace(found, positions=rows[found.positions])
 
 
@@ -124,7 +129,7 @@ def _listed(names: Any) -> list[Any]:
 
 
 def _own_names(source: Tables, by: Any, labels: RowLabels) -> list[Any]:
-    """Labels that come in an array are matched as text, but a number should come back as one."""
+    """The groups' names. Labels in an array are matched as text, but numbers come back as such."""
     if not source.is_labels(by):
         return labels.names
     given = np.asarray(source.in_row_order("by", by))
@@ -135,21 +140,22 @@ def _own_names(source: Tables, by: Any, labels: RowLabels) -> list[Any]:
 
 
 def _find(names: list[Any], wanted: list[Any]) -> list[int]:
+    """The numbers of the ``wanted`` groups."""
     own = pd.Series(names, dtype=object)
     return np.flatnonzero(name_groups(as_labels(own), wanted, [own], "reference")[1] >= 0).tolist()
 
 
-def _blocks(
+def _populations(
     tables: Tables, within: Any, labels: RowLabels
 ) -> tuple[RowLabels, Array, pd.DataFrame]:
-    """The labels without the rows that lack a block; each row's block; and the blocks' values."""
+    """The labels without the rows that lack one; each row's population; and their values."""
     if within is None:
         return labels, np.zeros(len(labels.codes), int), pd.DataFrame(index=[0])
     source = tables.annotations
     keys, text = source.labels("within", within)
     labels = labels.without(Phrase("no value of {within}"), text.isna().to_numpy())
-    blocks = pd.factorize(text.mask(labels.codes < 0), sort=True)[0]
-    numbers, firsts = np.unique(blocks, return_index=True)
+    populations = pd.factorize(text.mask(labels.codes < 0), sort=True)[0]
+    numbers, firsts = np.unique(populations, return_index=True)
     if keys:
         columns = {source.names[key]: source.parts(key)[0] for key in keys}
     else:
@@ -158,4 +164,4 @@ def _blocks(
     values = {name: np.asarray(own)[firsts[numbers >= 0]] for name, own in columns.items()}
     if source is tables:
         labels = replace(labels, keys=labels.keys + keys)
-    return labels, blocks, pd.DataFrame(values)
+    return labels, populations, pd.DataFrame(values)

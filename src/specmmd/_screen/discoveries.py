@@ -1,4 +1,4 @@
-"""A screen from end to end: what its design allows, the first look, the pursuit and the table."""
+"""A screen's discoveries: what its design allows, how far to permute, and the table."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,15 +14,15 @@ from specmmd._core.progress import counted, jobs
 from specmmd._core.stopping import MOST_RESAMPLES, SequentialPvalue
 from specmmd._core.types import Floats
 from specmmd._explain import LEVEL, on_guesses
-from specmmd._screen.comparer import Comparer, Finding
+from specmmd._screen.comparer import Comparer, Description
 from specmmd._screen.comparisons import ComparisonKey, ScreenPlan
 from specmmd._tables import SelectedColumns, listing, select, shorten
 
-FIELDS = ["group", "rows", "pvalue", "adjusted", "auc", "auc_low", "auc_high", "columns", "note"]
+_FIELDS = ["group", "rows", "pvalue", "adjusted", "auc", "auc_low", "auc_high", "columns", "note"]
 _LEAST_P = 1 / MOST_RESAMPLES
 
 
-class _Outlook(NamedTuple):
+class _Feasibility(NamedTuple):
     """A comparison before the work: its rows and smallest p-value, or why it cannot be tested."""
 
     rows: int
@@ -31,16 +31,22 @@ class _Outlook(NamedTuple):
 
 
 class Screen:
-    """Making one is quick, and shows whether the design allows a discovery. `run` is the work."""
+    """A screen before the work, which can already say whether its design allows a discovery."""
 
     def __init__(self, plan: ScreenPlan, adjust: str, level: float) -> None:
         self._plan, self._adjustment, self._level = plan, ADJUSTMENTS[adjust], level
-        pairs = counted("Designs", plan.pairs, len(plan.pairs))
-        self._outlooks = outlooks = {pair: self._outlook(pair) for pair in pairs}
-        self._tested = [pair for pair, one in outlooks.items() if one.refusal is None]
-        if not self._tested and (why := max(outlooks.values(), key=lambda one: one.rows).refusal):
+        comparisons = counted("Designs", plan.comparisons, len(plan.comparisons))
+        self._feasibilities = feasibilities = {
+            comparison: self._feasibility(comparison) for comparison in comparisons
+        }
+        self._tested = [
+            comparison for comparison, one in feasibilities.items() if one.refusal is None
+        ]
+        if not self._tested and (
+            why := max(feasibilities.values(), key=lambda one: one.rows).refusal
+        ):
             raise InputError(Phrase("no comparison can be tested: {}", why.cause), why.remedy)
-        self._floors = np.array([outlooks[pair].floor for pair in self._tested])
+        self._floors = np.array([feasibilities[comparison].floor for comparison in self._tested])
 
     def futile(self) -> Message | None:
         """Why no data could give a discovery, if that is so."""
@@ -63,78 +69,84 @@ class Screen:
         **choice_of_columns: Any,
     ) -> pd.DataFrame:
         """The frame that `screen` returns, with the options in its notes as ``spell`` has them."""
-        plan, pairs = self._plan, self._tested
+        plan, comparisons = self._plan, self._tested
         selection = select(plan.tables, plan.everything, rng=rng, **choice_of_columns)
         comparer = Comparer(plan, selection, n_resamples, rng)
-        tasks = list(zip(pairs, np.maximum(2 * self._floors, max(self._level, LEVEL)), strict=True))
-        first = jobs(
-            "Comparisons", lambda one: comparer.examine(*one), tasks, comparer.most_at_once
+        tasks = list(
+            zip(comparisons, np.maximum(2 * self._floors, max(self._level, LEVEL)), strict=True)
         )
-        pvalues = self._pursue(comparer, [bound for bound, _ in first], smallest_p)
+        first = jobs(
+            "Comparisons", lambda one: comparer.first_look(*one), tasks, comparer.most_at_once
+        )
+        pvalues = self._refine(comparer, [bound for bound, _ in first], smallest_p)
         adjusted = self._adjustment.adjusted(pvalues)
-        answers = zip(pvalues, adjusted, (finding for _, finding in first), strict=True)
-        table = self._table(dict(zip(pairs, answers, strict=True)), spell)
+        answers = zip(pvalues, adjusted, (description for _, description in first), strict=True)
+        table = self._table(dict(zip(comparisons, answers, strict=True)), spell)
         notes = [note.render(spell) for note in _general_notes(plan, selection)]
         table.attrs = {"reference": plan.against, "notes": notes}
         return table
 
-    def _pursue(
+    def _refine(
         self, comparer: Comparer, bounds: list[SequentialPvalue], smallest_p: float | None
     ) -> Floats:
-        """Permute until no more permutations could change which comparisons are discoveries.
+        """The p-values, once more permutations could not change which are discoveries.
 
-        The threshold is found as if every open p-value were at its floor, so it can only fall.
-        Once they are all below it, the discoveries are those that the final p-values would give.
+        The threshold is found as if every open p-value were at its floor, so it can only fall. Once
+        they are all below it, the discoveries are those that the final p-values would give.
         """
         (pvalues, _, final), floors = map(np.array, zip(*bounds, strict=True)), self._floors
         target = np.inf
         while True:
-            hopes = np.maximum(np.where(final, pvalues, 0), floors)
-            # If nothing can be a discovery, only what the user asked for is pursued.
-            threshold = self._adjustment.threshold(hopes, self._level) or 1.0
+            attainable_pvalues = np.maximum(np.where(final, pvalues, 0), floors)
+            # If nothing can be a discovery, only what the user asked for is refined.
+            threshold = self._adjustment.threshold(attainable_pvalues, self._level) or 1.0
             if target <= max(threshold, _LEAST_P):
                 return np.maximum(pvalues, floors)
             target = max(min(threshold / self._adjustment.margin, smallest_p or 1.0), _LEAST_P)
-            waiting = np.flatnonzero(~final & (pvalues > np.maximum(target, floors))).tolist()
-            pursue = partial(comparer.pursue, target=target)
-            pairs = [self._tested[index] for index in waiting]
-            found = jobs("Small p-values", pursue, pairs, comparer.most_at_once)
-            for index, bound in zip(waiting, found, strict=True):
+            unresolved = np.flatnonzero(~final & (pvalues > np.maximum(target, floors))).tolist()
+            refine = partial(comparer.refine, target=target)
+            comparisons = [self._tested[index] for index in unresolved]
+            found = jobs("Small p-values", refine, comparisons, comparer.most_at_once)
+            for index, bound in zip(unresolved, found, strict=True):
                 pvalues[index], final[index] = bound.pvalue, bound.final
 
-    def _outlook(self, pair: ComparisonKey) -> _Outlook:
+    def _feasibility(self, comparison: ComparisonKey) -> _Feasibility:
         try:
-            grouping = self._plan.grouping(pair, np.random.default_rng(0))
+            grouping = self._plan.grouping(comparison, np.random.default_rng(0))
         except InputError as error:
-            return _Outlook(len(self._plan.rows(*pair)), np.nan, error.message)
+            return _Feasibility(len(self._plan.rows(*comparison)), np.nan, error.message)
         floor = max(1 / grouping.design.labeling_count(), _LEAST_P)
-        return _Outlook(int(grouping.groups.sum()), floor)
+        return _Feasibility(int(grouping.groups.sum()), floor)
 
     def _notes_on_design(
-        self, pair: ComparisonKey, pvalue: float, adjusted: float
+        self, comparison: ComparisonKey, pvalue: float, adjusted: float
     ) -> Iterator[Note]:
-        rows, floor, refusal = self._outlooks[pair]
+        rows, floor, refusal = self._feasibilities[comparison]
         if refusal:
             yield Note(Phrase("Not tested: {}.", refusal))
         if floor > self._level or (adjusted > self._level and pvalue < 2 * floor):
             few = f"With so few {self._plan.subjects}"
             yield Note(f"{few} the smallest possible p-value is {floor:.3g}.")
-        if unmatched := len(self._plan.rows(*pair)) - rows:
+        if unmatched := len(self._plan.rows(*comparison)) - rows:
             yield Note(f"{unmatched:,} more rows have no counterpart.")
 
     def _table(
-        self, answers: dict[ComparisonKey, tuple[float, float, Finding]], spell: Spelling
+        self, answers: dict[ComparisonKey, tuple[float, float, Description]], spell: Spelling
     ) -> pd.DataFrame:
         plan, rows = self._plan, []
-        for pair, outlook in self._outlooks.items():
-            untested = np.nan, np.nan, Finding(np.nan, np.nan, np.nan, [], [])
-            pvalue, adjusted, (*found, more) = answers.get(pair, untested)
-            notes = [*self._notes_on_design(pair, pvalue, adjusted), *more]
+        for comparison, feasibility in self._feasibilities.items():
+            untested = np.nan, np.nan, Description(np.nan, np.nan, np.nan, [], [])
+            pvalue, adjusted, (*found, more) = answers.get(comparison, untested)
+            notes = [*self._notes_on_design(comparison, pvalue, adjusted), *more]
             note = " ".join(one.render(spell) for one in notes)
-            rows.append([plan.names[pair.group], outlook.rows, pvalue, adjusted, *found, note])
-        within = plan.within.iloc[[pair.block for pair in plan.pairs]].reset_index(drop=True)
-        within = within.rename(columns={name: f"within {name}" for name in FIELDS})
-        table = pd.concat([within, pd.DataFrame(rows, columns=FIELDS)], axis=1)
+            rows.append(
+                [plan.names[comparison.group], feasibility.rows, pvalue, adjusted, *found, note]
+            )
+        within = plan.within.iloc[
+            [comparison.population for comparison in plan.comparisons]
+        ].reset_index(drop=True)
+        within = within.rename(columns={name: f"within {name}" for name in _FIELDS})
+        table = pd.concat([within, pd.DataFrame(rows, columns=_FIELDS)], axis=1)
         ranked = table.sort_values(["pvalue", "auc"], ascending=[True, False], kind="stable")
         return ranked.reset_index(drop=True)
 

@@ -11,8 +11,11 @@ from specmmd._screen.comparisons import ScreenPlan
 from specmmd._tables import Encoded, Indicators, SelectedColumns, SparseCells, encode
 
 
-class Block(NamedTuple):
-    """``places`` says where each row of the whole screen stands in its own block."""
+class Population(NamedTuple):
+    """The encoded rows of one value of ``within``.
+
+    ``places`` says where each row of the whole screen stands in its own population.
+    """
 
     encoded: Encoded
     indicators: Indicators
@@ -20,24 +23,28 @@ class Block(NamedTuple):
 
     @property
     def rows(self) -> Rows:
-        """Numbered as in the whole screen."""
+        """The encoded rows, numbered as in the whole screen."""
         return Subset(self.encoded, self.places)
 
     def indicators_at(self, positions: Array) -> Indicators:
         return self.indicators.at(self.places[positions])
 
 
-def encode_blocks(plan: ScreenPlan, selection: SelectedColumns) -> list[Block]:
+def encode_populations(plan: ScreenPlan, selection: SelectedColumns) -> list[Population]:
     columns, count = selection.columns, len(plan.within)
     places = np.arange(len(selection.shuffled))
-    # A sparse table would have to be gone through once for each block, and has one unit anyway.
+    # A sparse table would have to be read once for each population, and has one unit anyway.
     if count == 1 or isinstance(columns[0].cells, SparseCells):
-        return [Block(encode(columns), Indicators.of(columns, selection.shuffled), places)] * count
+        return [
+            Population(encode(columns), Indicators.of(columns, selection.shuffled), places)
+        ] * count
 
-    def encode_block(block: int) -> Block:
-        rows = plan.rows(block, 0, len(plan.names))
+    def encode_population(population: int) -> Population:
+        rows = plan.rows(population, 0, len(plan.names))
         places[rows] = np.arange(len(rows))
         own = [column.at(rows) for column in columns]
-        return Block(encode(own), Indicators.of(own, np.argsort(selection.shuffled[rows])), places)
+        return Population(
+            encode(own), Indicators.of(own, np.argsort(selection.shuffled[rows])), places
+        )
 
-    return list(tracked("Scaling", encode_block, range(count)))
+    return list(tracked("Scaling", encode_population, range(count)))

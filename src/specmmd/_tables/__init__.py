@@ -9,13 +9,20 @@ from specmmd._tables.columns import (
     RepeatsColumn,
     Trait,
     categories_of,
-    owners,
+    source_columns,
     unit_of,
 )
 from specmmd._tables.encoding import Encoded, encode, scaled
 from specmmd._tables.frames import ROW_NAMES, Tables
-from specmmd._tables.grouping import Grouping, RowLabels, arrange, label_rows, lay_out, name_groups
-from specmmd._tables.indicators import Indicators, find_spikes, is_multiple, rounding_steps
+from specmmd._tables.grouping import (
+    Grouping,
+    RowLabels,
+    group_rows,
+    label_rows,
+    make_grouping,
+    name_groups,
+)
+from specmmd._tables.indicators import Indicators, find_point_masses, is_multiple, rounding_steps
 from specmmd._tables.labels import as_labels
 from specmmd._tables.limits import MOST_COMPARISONS
 from specmmd._tables.numbers import CLOCK
@@ -44,25 +51,25 @@ __all__ = [
     "SparseCells",
     "Tables",
     "Trait",
-    "arrange",
     "as_labels",
     "categories_of",
     "encode",
-    "find_spikes",
+    "find_point_masses",
+    "group_rows",
     "is_multiple",
     "is_sorted",
     "label_rows",
-    "lay_out",
     "listing",
     "looks_like_time",
+    "make_grouping",
     "name_groups",
-    "owners",
     "read",
     "rounding_steps",
     "scaled",
     "select",
     "share_names",
     "shorten",
+    "source_columns",
     "tidy_name",
     "unit_of",
 ]

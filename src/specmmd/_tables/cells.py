@@ -19,7 +19,8 @@ _MAY_BE_A_VALUE = rf"(?s:[^A-Za-z]*\d.*|(?:{numbers.CURRENCY}|(?i:{dates.NAMES})
 
 @dataclass(frozen=True)
 class ParsedCells:
-    """``strays`` counts the cells that are not of this ``kind``, by their text; they are NaN.
+    """One table's column as numbers. ``unparsed`` counts, by their text, the cells that are not of
+    this ``kind``, whose values are NaN.
 
     The ``unit`` of booleans is the words that they are written in.
     """
@@ -27,7 +28,7 @@ class ParsedCells:
     kind: str
     values: Floats
     unit: str = ""
-    strays: pd.Series | None = None
+    unparsed: pd.Series | None = None
 
     @property
     def read(self) -> int:
@@ -35,11 +36,11 @@ class ParsedCells:
 
     @property
     def unread(self) -> int:
-        return 0 if self.strays is None else int(self.strays.sum())
+        return 0 if self.unparsed is None else int(self.unparsed.sum())
 
 
 def without_missing_words(column: pd.Series, notation: Notation) -> pd.Series:
-    """With the user's own words and numbers for a missing value as missing."""
+    """The column, with the user's own words and numbers for a missing value as missing."""
     if not notation.na_values:
         return column
     if types.is_any_real_numeric_dtype(column):
@@ -91,10 +92,10 @@ def _read_text(text: pd.Series, notation: Notation, where: str) -> ParsedCells:
     tidy = normalised(distinct, "NFKC")
     placeholders = matches(tidy, PLACEHOLDER)
     kind, values, unit = _read_distinct(tidy.mask(placeholders, ""), notation, where)
-    strays = counts[np.isnan(values) & ~placeholders]
-    if kind == "text" and strays.empty:
+    unparsed = counts[np.isnan(values) & ~placeholders]
+    if kind == "text" and unparsed.empty:
         kind = "placeholders"
-    return ParsedCells(kind, np.r_[values, np.nan][codes], unit, strays)
+    return ParsedCells(kind, np.r_[values, np.nan][codes], unit, unparsed)
 
 
 def _read_distinct(text: pd.Series, notation: Notation, where: str) -> tuple[str, Floats, str]:

@@ -120,7 +120,7 @@ def unit_of(column: Column) -> str:
     return column.unit if isinstance(column, NumberColumn) else ""
 
 
-def owners(columns: Sequence[Column]) -> tuple[list[Any], Array]:
+def source_columns(columns: Sequence[Column]) -> tuple[list[Any], Array]:
     """The names of the user's columns, and which of them each of these belongs to."""
     numbers: dict[Any, int] = {}
     found = [numbers.setdefault(column.name, len(numbers)) for column in columns]

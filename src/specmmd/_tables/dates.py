@@ -32,13 +32,13 @@ _MOMENT = (
     r"(?:(?:[T :]|, | at )(?P<time>\d\d?:[\d:.]+(?: ?[ap]m)?) ?(?:Z|UTC|GMT)?"
     r"(?:(?P<hours>[-+]\d\d):?(?P<minutes>\d\d)?)?)?)"
 )
-_CLEAR = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d"]
-_CLEAR += ["%b %Y", "%Y %b", "%G w%V %u"]
+_UNAMBIGUOUS = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d"]
+_UNAMBIGUOUS += ["%b %Y", "%Y %b", "%G w%V %u"]
 _ORDERS = {"day": ["%d %m %Y", "%d %m %y"], "month": ["%m %d %Y", "%m %d %y"]}
 
 
 def seconds(moments: Any) -> Floats:
-    """Since 1970, in UTC."""
+    """The moments as seconds since 1970, in UTC."""
     naive = pd.to_datetime(pd.Series(moments), utc=True).dt.tz_localize(None)
     return (naive.to_numpy("datetime64[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "s")
 
@@ -92,7 +92,7 @@ def _days(dates: pd.Series, notation: Notation, where: str) -> Floats:
     months = np.where(pairs, _parsed(words, ["%Y %m", "%m %Y"]), np.nan)
     if np.isnan(months[pairs]).any():
         return np.full(len(dates), np.nan)  # 2012-13 is a season, and so is 2011-12 beside it.
-    clear = np.where(pairs, months, _parsed(words, _CLEAR))
+    clear = np.where(pairs, months, _parsed(words, _UNAMBIGUOUS))
     by_day, by_month = (_parsed(words, formats) for formats in _ORDERS.values())
     lead = np.isnan(by_month).sum() - np.isnan(by_day).sum()
     first = "day" if lead > 0 else "month" if lead < 0 else None

@@ -62,7 +62,7 @@ def _dialect(lines: list[str], sep: str | None) -> tuple[str, str | None]:
 
 
 def _is_one_column(lines: list[str], separator: str) -> bool:
-    """A lone word on top is a title only if a header follows. Else it names cells such as 1,5."""
+    """Whether a lone word on top names one column of cells such as 1,5, and is no title."""
     rows = [line.strip().split(separator) for line in lines[1:60] if line.strip()]
     if any(
         len(row) > 1 and headers.names_values(row, rows[i + 1 :]) for i, row in enumerate(rows[:20])
@@ -72,7 +72,7 @@ def _is_one_column(lines: list[str], separator: str) -> bool:
 
 
 def _is_commented_header(lines: list[str], separator: str) -> bool:
-    """NumPy writes its header as a comment, and some tables call their first column #."""
+    """Whether the first line is a header behind a #, as NumPy writes it."""
     if len(lines) < 2 or not lines[0].startswith("#"):
         return False
     tidy = [line.strip() for line in [_COMMENT_SIGN.sub("", lines[0]), *lines[1:]]]
@@ -115,5 +115,5 @@ def _rows(
 
 
 def _is_comment(cells: list[str], width: int) -> bool:
-    """A row may also start with a colour, a rank or a spreadsheet's error."""
+    """Whether a row that starts with # is a comment, and not a colour, a rank or an error."""
     return len(cells) != width or bool(re.match(r"#+( \D|$)", cells[0]))

@@ -38,6 +38,7 @@ def why_no_embedding(parts: list[pd.Series]) -> str:
 
 
 def _flaw(cells: dict[int, Array]) -> str:
+    """Why these vectors are no embedding, or nothing if they are one."""
     lengths = np.array(list(map(len, cells.values())))
     if not lengths.all():
         return "vectors that were cut short with ... when they were saved; save them as Parquet"
@@ -49,7 +50,7 @@ def _flaw(cells: dict[int, Array]) -> str:
 
 
 def _as_vectors(part: pd.Series) -> dict[int, Array] | None:
-    """By row, without the missing ones. A vector that NumPy has abridged comes back empty."""
+    """The cells that are present as vectors, by row. One that NumPy abridged is empty."""
     if part.dtype.kind not in "OU" or not (present := part.notna().to_numpy()).any():
         return None
     if isinstance(part.iloc[present.argmax()], str):
@@ -79,7 +80,7 @@ def _precision(vector: Array) -> Any:
 
 
 def _unwrapped(part: pd.Series) -> pd.Series:
-    """With 0.5 for np.float32(0.5)."""
+    """The cells as text, with 0.5 for np.float32(0.5)."""
     return replaced(as_text(part), _SCALAR, r"\1")
 
 

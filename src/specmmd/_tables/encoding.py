@@ -89,8 +89,9 @@ def _width(column: Column) -> int:
 
 
 def _scale_vectors(vectors: Array, out: Array) -> None:
-    """All coordinates by one factor, which keeps the geometry. A typical row gets length 1, and
-    those beyond three are drawn in.
+    """Write the centred vectors to ``out``, all scaled by one factor, which keeps the geometry.
+
+    The median length becomes 1, and lengths beyond 3 are compressed.
     """
     present, out[:] = ~np.isnan(vectors[:, 0]), 0
     if not present.any():
@@ -107,7 +108,7 @@ def _scale_vectors(vectors: Array, out: Array) -> None:
 
 
 def indicator_codes(column: Column) -> Array:
-    """Which indicator each row sets, or −1. A missing value has one; two states need just one."""
+    """The indicator that each row sets, or −1. Missing values have one; two states need one."""
     missing = np.isnan(column.values)
     if not isinstance(column, CategoryColumn):
         return missing.astype(np.int8) - 1
@@ -118,7 +119,7 @@ def indicator_codes(column: Column) -> Array:
 
 
 def scaled(values: Floats) -> Floats:
-    """In robust standard deviations from the median, with the tails drawn in beyond three."""
+    """Robust z-scores, from the median and its absolute deviation, compressed beyond 3."""
     finite = values[np.isfinite(values)] / 4
     centre = np.median(finite) if len(finite) else 0.0
     deviations = np.abs(finite - centre)

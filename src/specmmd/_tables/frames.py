@@ -145,7 +145,7 @@ class Tables:
         return pd.Series(spellings.array.take(codes, allow_fill=True))
 
     def in_row_order(self, option: str, labels: Any) -> Any:
-        """A Series goes by its index, unless that only counts rows that the table names."""
+        """The labels in the table's order. A Series goes by its index, unless that only counts."""
         index = self.frames[0].index
         if not isinstance(labels, pd.Series) or len(self.frames) > 1 or labels.index.equals(index):
             return labels

@@ -48,7 +48,9 @@ def as_table(
     line, names = _header(source, filled, header_rows)
     limits.require_within(source, max(lines - 1, 1), len(names))
     body = chain((row for row in head if row[0] > line), rows)
-    blocks = list(counted(source, _blocks(source, _fitted(source, body, names), len(names))))
+    blocks = list(
+        counted(source, _blocks(source, _rows_of_full_width(source, body, names), len(names)))
+    )
     if not blocks:
         raise InputError(f"{source} has no rows below its header")
     table = pa.concat_tables(blocks).to_pandas(types_mapper={pa.string(): TEXT}.get)
@@ -108,7 +110,7 @@ def _after_titles(rows: list[Row], width: int, used: list[int]) -> int:
     return 0
 
 
-def _fitted(source: str, rows: Iterator[Row], names: list[str]) -> Iterator[list[str]]:
+def _rows_of_full_width(source: str, rows: Iterator[Row], names: list[str]) -> Iterator[list[str]]:
     width, footer = len(names), list[Row]()
     needed = max(j for j, name in enumerate(names) if name or not j) + 1
     # Files that were joined repeat their header. A row of numbers may equal one by chance.

@@ -48,13 +48,15 @@ class Grouping:
 
 @dataclass(frozen=True)
 class RowLabels:
-    """Each row's group as its place in ``names``, or −1; and in ``layout``, its stratum and cluster
-    if those were declared. ``keys`` are the columns that these came from.
+    """Each row's group as its place in ``names``, or −1.
+
+    ``design_labels`` has its stratum and cluster, if those were declared, and ``keys`` the columns
+    that all these came from.
     """
 
     names: list[Any]
     codes: Array
-    layout: dict[str, Array]
+    design_labels: dict[str, Array]
     keys: list[str]
     left_out: dict[Text, int]
 
@@ -71,7 +73,7 @@ class RowLabels:
         return kept[np.argsort(self.codes[kept], kind="stable")], sizes
 
 
-def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Grouping:
+def group_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Grouping:
     labels = label_rows(tables, by, groups, strata, clusters)
     if by is not None and len(labels.names) > limits.MOST_GROUPS:
         raise InputError(
@@ -82,7 +84,7 @@ def arrange(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) ->
             ),
             Phrase("name another column, choose some with {groups}, or use screen"),
         )
-    return lay_out(labels)
+    return make_grouping(labels)
 
 
 def label_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> RowLabels:
@@ -103,22 +105,28 @@ def label_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any)
     for option, given, one in [("strata", strata, "stratum"), ("clusters", clusters, "cluster")]:
         if given is not None:
             keys, labels = source.labels(option, given)
-            layout = found.layout | {option: labels.to_numpy(object)}
-            found = replace(found, layout=layout, keys=found.keys + keys)
+            design_labels = found.design_labels | {option: labels.to_numpy(object)}
+            found = replace(found, design_labels=design_labels, keys=found.keys + keys)
             found = found.without(f"no {one}", labels.isna().to_numpy())
     return found if source is tables else replace(found, keys=[])
 
 
-def lay_out(labels: RowLabels) -> Grouping:
-    """Raises a `ValueError` that says why, if the groups cannot be compared."""
-    layout, names = dict(labels.layout), labels.names
-    declared = "strata" in layout, "clusters" in layout
-    crossed = _split_crossed_clusters(layout, labels.codes) if "clusters" in layout else 0
+def make_grouping(labels: RowLabels) -> Grouping:
+    """The rows that can be compared, with their design. Raises if the groups cannot be."""
+    design_labels, names = dict(labels.design_labels), labels.names
+    declared = "strata" in design_labels, "clusters" in design_labels
+    crossed = (
+        _split_crossed_clusters(design_labels, labels.codes) if "clusters" in design_labels else 0
+    )
 
     def designed(labels: RowLabels) -> tuple[Array, list[int], Design]:
         positions, sizes = labels.sorted()
         _require_enough(names, sizes, limits.LEAST_ROWS, "rows")
-        return positions, sizes, Design.of(sizes, **{k: v[positions] for k, v in layout.items()})
+        return (
+            positions,
+            sizes,
+            Design.of(sizes, **{k: v[positions] for k, v in design_labels.items()}),
+        )
 
     positions, sizes, design = designed(labels)
     if (alone := ~design.mixed()[design.row_strata]).any():
@@ -134,25 +142,31 @@ def lay_out(labels: RowLabels) -> Grouping:
     return Grouping(named, positions, design, labels.keys, labels.left_out, *declared, crossed)
 
 
-def _split_crossed_clusters(layout: dict[str, Array], groups: Array) -> int:
-    """Make each donor that is in several groups a stratum, with its samples as the clusters.
+def _split_crossed_clusters(design_labels: dict[str, Array], groups: Array) -> int:
+    """Make each donor that is in several groups a stratum, and return their number.
+
+    Its samples become the clusters.
 
     The other donors stay in their strata, where they are exchanged whole.
     """
     kept = groups >= 0
-    donors, names = pd.factorize(layout["clusters"])
+    donors, names = pd.factorize(design_labels["clusters"])
     samples = donors * (groups.max() + 1) + groups
     spans = np.bincount(np.unique(samples[kept]) // (groups.max() + 1), minlength=len(names))
     if not (crossed := spans > 1).any():
         return 0
-    strata = pd.factorize(layout["strata"])[0] if "strata" in layout else np.zeros(len(kept), int)
+    strata = (
+        pd.factorize(design_labels["strata"])[0]
+        if "strata" in design_labels
+        else np.zeros(len(kept), int)
+    )
     if (straddling := pd.Series(strata[kept]).groupby(donors[kept]).nunique() > 1).any():
         raise InputError(
             f"cluster {listing([names[straddling.idxmax()]])} has rows in more than one stratum",
             Phrase("merge those strata, or leave out {strata}"),
         )
-    layout["strata"] = np.where(crossed[donors], strata.max() + 1 + donors, strata)
-    layout["clusters"] = samples
+    design_labels["strata"] = np.where(crossed[donors], strata.max() + 1 + donors, strata)
+    design_labels["clusters"] = samples
     return int(crossed.sum())
 
 

@@ -20,7 +20,7 @@ _ROWS_FOR_ROUNDING = 4096
 _FEWEST = 5
 
 
-class _Set(NamedTuple):
+class _Coding(NamedTuple):
     """Each row sets one of ``size`` indicators of a column, or none, which is −1."""
 
     column: int
@@ -30,9 +30,9 @@ class _Set(NamedTuple):
 
 @dataclass(frozen=True)
 class Indicators:
-    """Of each category; and in numbers, of each spike and of being round."""
+    """Indicators of each category; and in numbers, of each point mass and of being round."""
 
-    sets: list[_Set]
+    sets: list[_Coding]
 
     @classmethod
     def of(cls, columns: Sequence[Column], shuffled: Array) -> "Indicators":
@@ -50,12 +50,14 @@ class Indicators:
                 codings = []
             for codes in codings:
                 if count := int(codes.max()) + 1:
-                    sets.append(_Set(index, codes.astype(np.int16), count))
+                    sets.append(_Coding(index, codes.astype(np.int16), count))
         return cls(sets)
 
     def at(self, rows: Array) -> "Indicators":
-        """Without those that few of these rows set: a coincidence among two or three rows would
-        outrank a real difference, and put a floor under the p-value.
+        """The indicators on these rows, without those that few of them set.
+
+        A coincidence among two or three rows would outrank a real difference, and put a floor under
+        the p-value.
         """
         sets = []
         for one in self.sets:
@@ -63,7 +65,7 @@ class Indicators:
             kept = np.bincount(codes + 1, minlength=one.size + 1)[1:] >= _FEWEST
             if kept.any():
                 places = np.r_[np.where(kept, np.cumsum(kept) - 1, -1), -1].astype(np.int16)
-                sets.append(_Set(one.column, places[codes], int(kept.sum())))
+                sets.append(_Coding(one.column, places[codes], int(kept.sum())))
         return Indicators(sets)
 
     def columns(self) -> Array:
@@ -75,7 +77,7 @@ class Indicators:
         return [(one.codes, one.size) for one in self.sets]
 
 
-def find_spikes(values: Floats) -> Floats:
+def find_point_masses(values: Floats) -> Floats:
     """The values that are far more common than their neighbours, or repeat far from them all."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     repeated = np.flatnonzero(counts >= 5)
@@ -119,14 +121,14 @@ def rounding_steps(values: Floats) -> list[float]:
 
 
 def is_multiple(values: Floats, step: float) -> Array:
-    """Within single precision."""
+    """Whether each value is a multiple of the step, within single precision."""
     with np.errstate(invalid="ignore", over="ignore"):
         ratios = values / step
         return np.abs(ratios - np.rint(ratios)) <= np.minimum(1.2e-7 * np.abs(ratios), 1e-3)
 
 
 def _of_categories(codes: Array, most: int) -> Array:
-    """The categories are in order of frequency. Beyond the first, they share indicators."""
+    """Each row's indicator. The most frequent categories have their own, and the rest share."""
     frequent = np.count_nonzero(np.bincount(codes[codes >= 0]) >= 3)
     own = 3 * most // 4
     shared = np.where(codes < own, codes, own + (codes - own) % (most - own))
@@ -135,7 +137,7 @@ def _of_categories(codes: Array, most: int) -> Array:
 
 def _of_numbers(column: Column, some: Array) -> list[Array]:
     values, codings = column.values, []
-    if len(found := find_spikes(values)):
+    if len(found := find_point_masses(values)):
         codes = np.full(len(values), -1)
         for value in found:
             if (rows := values == value).mean() < _COMMON:

@@ -37,7 +37,10 @@ class Interpretation(NamedTuple):
 def interpret(
     name: Any, parts: list[pd.Series], titles: list[Any], notations: list[Notation], codes: bool
 ) -> Interpretation:
-    """Text that is nearly all numbers or dates is refused, unless it is declared ``codes``."""
+    """A column of all the tables, stacked, and how its schema changes.
+
+    Text that is nearly all numbers or dates is refused, unless it is declared ``codes``.
+    """
     if codes or all(map(_stored_as_categories, parts)):
         return _categories(name, parts, titles)
     vectors = list(map(embeddings.read_vectors, parts))
@@ -61,10 +64,10 @@ def interpret(
         ]
         column = NumberColumn(name, np.where(np.concatenate(present), 0, np.nan))
         return Interpretation(column, _holds({t: _NOUNS[k] for t, k in filled.items()}), False)
-    if held == {"text"} or _words_belong(cells):
+    if held == {"text"} or _are_category_codes(cells):
         return _categories(name, parts, titles)
     for place, one in zip(places, cells, strict=True):
-        _refuse_strays(place, one)
+        _refuse_unparsed(place, one)
     if held == {"date"}:
         return _dates(name, cells, titles)
     return _numbers(name, cells, titles)
@@ -106,7 +109,7 @@ def _dates(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpreta
 
 
 def _stored_as_categories(part: pd.Series) -> bool:
-    """Dates and fractions are sometimes stored as categories only to save memory."""
+    """Whether it is categorical. Dates and fractions may be stored so only to save memory."""
     return (
         isinstance(part.dtype, pd.CategoricalDtype) and part.cat.categories.dtype.kind not in "fM"
     )
@@ -133,7 +136,7 @@ def _categories(name: Any, parts: list[pd.Series], titles: list[Any]) -> Interpr
 
 
 def _change_of_case(parts: list[pd.Series], titles: list[Any]) -> str:
-    """Tables share no identifiers, so only the case of all of them shows a new spelling."""
+    """The schema change, if one table's labels are all in upper case and another's in lower."""
     cases = {}
     for title, part in zip(titles, parts, strict=True):
         text = as_text(part.iloc[:_ROWS_FOR_CASE]).dropna().drop_duplicates()
@@ -169,14 +172,14 @@ def _described(cells: ParsedCells) -> str:
     return f"numbers with the unit {shorten(cells.unit)!r}" if cells.unit else "plain numbers"
 
 
-def _words_belong(cells: Sequence[ParsedCells]) -> bool:
+def _are_category_codes(cells: Sequence[ParsedCells]) -> bool:
     """Whether words among numbers are a regular part of a column of codes, and no accident."""
     unread = sum(one.unread for one in cells)
     if not unread:
         return False
     values = np.concatenate([one.values for one in cells])
     values = values[~np.isnan(values)]
-    words = pd.concat([one.strays for one in cells if one.unread]).index.nunique()
+    words = pd.concat([one.unparsed for one in cells if one.unread]).index.nunique()
     distinct = len(np.unique(values))
     if unread > len(values) and words > distinct:
         return True
@@ -187,10 +190,10 @@ def _words_belong(cells: Sequence[ParsedCells]) -> bool:
     return bool(words > 10 and unread > 0.1 * len(values) and (values == np.rint(values)).all())
 
 
-def _refuse_strays(where: str, cells: ParsedCells) -> None:
-    if cells.strays is None or cells.strays.empty:
+def _refuse_unparsed(where: str, cells: ParsedCells) -> None:
+    if cells.unparsed is None or cells.unparsed.empty:
         return
-    words = cells.strays.index.tolist()
+    words = cells.unparsed.index.tolist()
     remedy: Text = "mend them"
     if len(words) <= 8 and all(word == shorten(word) for word in words):
         remedy = Phrase("if that means a missing value pass {}", Option("na_values", words))

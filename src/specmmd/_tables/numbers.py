@@ -20,7 +20,7 @@ CURRENCY = (
     r"|ZAR|TRY|RUB|CZK|HUF|RON|ILS|AED|SAR|THB|IDR|MYR|PHP|VND|TWD|ARS|CLP|COP|NGN|KES|EGP|PKR|UAH"
     r"|RMB|Rs\.?|Rp\.?|kr\.?"
 )
-_DRESSED = (
+_NUMBER_WITH_UNIT = (
     rf"'?(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{CURRENCY}|) ?(?P<later_sign>[-+]?)"
     r"(?P<digits>[0-9][0-9.,'’ ]*[0-9]|[0-9]|[.,][0-9]+)(?P<power>[eE][-+]?[0-9]+|)"
     r"(?P<space> ?)(?P<after>(?:[^\s\d[:punct:]]|[$%])[^\s()]{0,11}"
@@ -58,7 +58,7 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(text: pd.Series, notation: Notation, where: str) -> Numbers:
-    """``text`` holds distinct cells. ``where`` names their column in an error."""
+    """Distinct cells as numbers in one unit. ``where`` names their column in an error."""
     # Some ledgers write the minus last.
     text = replaced(replaced(text, "^[−–]", "-"), r"^([0-9][0-9.,]*)-$", r"-\1")
     if notation.thousands and notation.thousands not in ".,":
@@ -68,7 +68,7 @@ def read_numbers(text: pd.Series, notation: Notation, where: str) -> Numbers:
     if (durations := _read_durations(text)) is not None:
         return Numbers(durations, CLOCK)
     text = replaced(text, r"(\d) ?[(\[]([^\d()\[\]][^()\[\]]*)[)\]]$", r"\1 \2")
-    parts = extracted(text, _DRESSED).fillna("")
+    parts = extracted(text, _NUMBER_WITH_UNIT).fillna("")
     mark = _decimal_mark(parts[parts["digits"] != ""], notation, where)
     fits = matches(parts["digits"], _WITH_DECIMAL[mark]) & (parts["digits"] != "").to_numpy(bool)
     fits &= ((parts["open"] == "") == (parts["close"] == "")).to_numpy(bool)
@@ -84,7 +84,7 @@ def read_numbers(text: pd.Series, notation: Notation, where: str) -> Numbers:
 
 
 def plain_numbers(text: pd.Series, notation: Notation) -> Floats | None:
-    """The quick way for the usual case: every cell is missing or is a number as programs write."""
+    """The values, if every cell is missing or a number as programs write them. This is quick."""
     european = notation.semicolons or notation.decimal == "," or notation.thousands == "."
     if not matches(text.iloc[:100].dropna(), NUMBER).all():
         return None
@@ -188,7 +188,7 @@ def _in_one_unit(values: Floats, parts: pd.DataFrame) -> Numbers:
 
 
 def _is_unit(unit: str, parts: pd.DataFrame, counts: Array) -> bool:
-    """Letters straight after a whole number make a code such as 7b, unless they are a unit."""
+    """Whether the letters after the numbers are a unit, and not part of a code such as 7b."""
     if not unit[0].isalpha() or (parts["before"] != "").any():
         return True
     known = any(_key(unit) in measure for measure in _MEASURES)

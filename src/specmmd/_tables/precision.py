@@ -20,11 +20,11 @@ def in_one_precision(parts: Sequence[Floats]) -> Floats:
         rounded = np.ldexp(np.rint(fractions * 2.0**bits), exponents - bits)
     if bits == _RELIABLE_BITS:
         rounded = np.where(values == np.rint(values), values, rounded)
-    return _without_twins(rounded)
+    return _merge_near_duplicates(rounded)
 
 
 def _stored_bits(values: Floats) -> int:
-    """All values fit so many bits, and some use most of them, which halves and eighths do not."""
+    """The fewest significant bits that hold all the values, if some use most of those bits."""
     values = values[np.isfinite(values)]
     for bits in _STORED_BITS:
         if _fit(values[:50], bits).all() and _fit(values, bits).all():
@@ -40,21 +40,23 @@ def _fit(values: Floats, bits: int) -> Array:
     return scaled == np.rint(scaled)
 
 
-def _without_twins(values: Floats) -> Floats:
+def _merge_near_duplicates(values: Floats) -> Floats:
     """Merge two values that differ only as two printings of one number do, far from any third."""
     ordered = np.sort(values[np.abs(values) < 1e300])
     distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
-    # Among many close values, twins change no rank that matters.
+    # Among many close values, such pairs change no rank that matters.
     if not 1 < len(distinct) < min(0.9 * len(values), 20_000):
         return values
     gaps, low, high = np.diff(distinct), distinct[:-1], distinct[1:]
     beside = np.minimum(np.r_[np.inf, gaps[:-1]], np.r_[gaps[1:], np.inf])
     scale = np.median(np.abs(distinct))
-    twins = (gaps < 0.01 * beside) & (gaps <= _PRINTING_ERROR * np.abs(high) + 1e-14 * scale)
-    twins &= (low % 1 != 0) | (high % 1 != 0)
-    if not twins.any():
+    near_duplicates = (gaps < 0.01 * beside) & (
+        gaps <= _PRINTING_ERROR * np.abs(high) + 1e-14 * scale
+    )
+    near_duplicates &= (low % 1 != 0) | (high % 1 != 0)
+    if not near_duplicates.any():
         return values
-    low, high = low[twins], high[twins]
+    low, high = low[near_duplicates], high[near_duplicates]
     places = np.minimum(np.searchsorted(low, values, side="right") - 1, len(low) - 1)
     whole = np.where(high % 1 == 0, high, low)
     return np.where((values == low[places]) | (values == high[places]), whole[places], values)

@@ -132,7 +132,7 @@ def _open_plain(path: Path) -> Any:
 
 
 def _count_lines(path: Path) -> int:
-    """A hundred times quicker than parsing, so that a file above the limits is refused at once."""
+    """The number of lines, a hundred times quicker than parsing, to refuse huge files at once."""
     lines = 0
     with path.open("rb") as file:
         while lines <= limits.MOST_ROWS + 1 and (piece := file.read(2**22)):
@@ -222,7 +222,7 @@ def _read_array(path: Path) -> pd.DataFrame:
 
 
 def _read_annotated(path: Path) -> Any:
-    """``X`` stays on disk until it is asked for."""
+    """An AnnData object, whose ``X`` stays on disk until it is asked for."""
     try:
         import anndata
     except ImportError:

@@ -24,7 +24,7 @@ _TIMING = re.compile(
 # These names also suit durations, so they count only with values that are recent Unix times.
 _PERHAPS_TIMING = re.compile(r"(?i:time|date|stamp|created|modified|seen|[\W_](at|on)$)|[a-z]At$")
 # With fewer rows, chance alone can make a measurement look like a counter.
-_ENOUGH = 12
+_MIN_DISTINCT = 12
 _DAY = 86400
 
 
@@ -34,7 +34,7 @@ def role(column: Column, in_table_order: Floats, groups: Array) -> str:
     values, groups = column.values[present], groups[present]
     if isinstance(column, CategoryColumn):
         return _role_of_text(column, np.bincount(values.astype(int)))
-    if len(values) < _ENOUGH or not np.isfinite(values).all():
+    if len(values) < _MIN_DISTINCT or not np.isfinite(values).all():
         return ""
     own = [np.unique(part) for part in np.split(values, np.flatnonzero(np.diff(groups)) + 1)]
     if isinstance(column, DateColumn):
@@ -42,7 +42,7 @@ def role(column: Column, in_table_order: Floats, groups: Array) -> str:
     if unit_of(column):
         return ""
     distinct = len(np.unique(np.concatenate(own)))
-    if (values == np.rint(values)).all() and distinct >= _ENOUGH:
+    if (values == np.rint(values)).all() and distinct >= _MIN_DISTINCT:
         if np.mean(np.diff(in_table_order) == 1) > 0.9 or _dense(values, distinct):
             return ROW_NUMBER
         if 3 * distinct > len(values) and _IDENTIFYING.search(str(column.name)):
@@ -75,7 +75,7 @@ def is_sorted(values: Floats, groups: Array) -> bool:
     rises, falls = (
         np.sum(same & step) for step in (values[1:] > values[:-1], values[1:] < values[:-1])
     )
-    return bool(rises + falls >= _ENOUGH and min(rises, falls) <= 0.02 * (rises + falls))
+    return bool(rises + falls >= _MIN_DISTINCT and min(rises, falls) <= 0.02 * (rises + falls))
 
 
 def _role_of_text(column: CategoryColumn, counts: Array) -> str:
@@ -84,17 +84,22 @@ def _role_of_text(column: CategoryColumn, counts: Array) -> str:
     words = np.median([len(category.split()) for category in column.categories[:1000]])
     if words >= 4 and len(counts) >= 8 and rare > 0.5:
         return FREE_TEXT
-    many = len(counts) > _ENOUGH and rare > (0.2 if len(counts) > limits.MOST_CATEGORIES else 0.8)
+    many = len(counts) > _MIN_DISTINCT and rare > (
+        0.2 if len(counts) > limits.MOST_CATEGORIES else 0.8
+    )
     return IDENTIFIER if many or len(counts) == counts.sum() >= 8 else ""
 
 
 def _dense(values: Floats, distinct: int) -> bool:
-    """Shuffled row numbers: none repeats, and they leave too few gaps for that to be chance."""
+    """Whether the values are shuffled row numbers: none repeats, and the gaps are too few."""
     return bool(distinct == len(values) and distinct**2 / (2 * np.ptp(values) + 2) > 12)
 
 
 def _evenly_spread(distinct: Floats) -> bool:
-    """The middle half of a counter covers half of its range; of a bell curve, about a quarter."""
+    """Whether the middle half of the values covers over a third of their range.
+
+    A counter's covers half, and a normal sample's about a quarter.
+    """
     lower, upper = np.quantile(distinct, [0.25, 0.75])
     return bool(upper - lower > 0.33 * np.ptp(distinct))
 

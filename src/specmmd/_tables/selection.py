@@ -100,9 +100,9 @@ def select(
             return _Choice([], reason, change, covered=True)
         measured = key in kept or isinstance(column, EmbeddingColumn)
         if not measured and (role := roles.role(column, whole.values, grouping.groups)):
-            standing_in = _varying(_traits(column, role, grouping.groups, shuffled))
+            substitutes = _varying(_traits(column, role, grouping.groups, shuffled))
             flaw = embeddings.why_no_embedding(tables.parts(key))
-            return _Choice(standing_in, flaw or role, change, guessed=not flaw)
+            return _Choice(substitutes, flaw or role, change, guessed=not flaw)
         if (count := len(categories_of(column))) > limits.MOST_CATEGORIES:
             raise InputError(
                 f"column {shorten(name)!r} has {count:,} categories, above "

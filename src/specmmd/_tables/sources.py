@@ -30,7 +30,7 @@ class Source(NamedTuple):
 def open_sources(
     given: Sequence[Any], titles: Sequence[Any], use_rep: str | None, layer: str | None
 ) -> list[Source]:
-    """Either all the tables are sparse, or none is."""
+    """The tables in a common form. Either all of them are sparse, or none is."""
     if use_rep not in (None, "X") and layer is not None:
         raise InputError(Phrase("give {use_rep} or {layer}, but not both"))
     if (use_rep is not None or layer is not None) and not any(map(samples.is_annotated, given)):
@@ -92,7 +92,7 @@ def _member(members: Any, option: str, key: Any, title: Any) -> Any:
 
 
 def _made_unique(names: Any) -> pd.Index:
-    """Gene symbols do repeat. Later ones get -1, -2 and so on, as scanpy gives them."""
+    """The names, with -1, -2 and so on after repeats, as scanpy does for gene symbols."""
     taken, unique = set(map(tidy_name, names)), []
     seen: Counter[str] = Counter()
     for name in names:
@@ -140,7 +140,7 @@ def _unpacked(table: pd.DataFrame | SparseTable) -> pd.DataFrame:
 
 
 def _packed(table: pd.DataFrame | SparseTable, title: Any) -> SparseTable:
-    """In single precision, which saves a third of the memory and makes storage no difference."""
+    """The table as a sparse one in single precision, so that storage is no difference."""
     if isinstance(table, pd.DataFrame):
         if words := [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]:
             raise InputError(

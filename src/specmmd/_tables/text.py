@@ -23,13 +23,13 @@ _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 def as_text(column: pd.Series) -> pd.Series:
-    """Without padding, and with every usual spelling of a missing value as one."""
+    """The cells as text without padding, with every usual word for a missing value as missing."""
     text = column.astype(TEXT).str.strip()
     return text.mask(text.isin(MISSING))
 
 
 def normalised(text: pd.Series, form: str) -> pd.Series:
-    """In a normal form of Unicode, which is slow and so is spared plain ASCII."""
+    """The text in a normal form of Unicode. That is slow, so plain ASCII is passed over."""
     other = matches(text, r"(?s:.*[^\x00-\x7f].*)")
     return text.mask(other, text[other].str.normalize(form).astype(TEXT)) if other.any() else text
 
