@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
-from specmmd._cli.command import main
+from specmmd._cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import tracemalloc
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -25,14 +26,27 @@ def rate_of(measurement, quantity, trials):
     return sum(measurement.measure(rng)[quantity] for _ in range(trials))
 
 
-@pytest.mark.parametrize("case", NULLS)
-def test_level(case):
+@cache
+def null_pvalues(case):
     """Few landmarks keep this quick; the audit in the workflow has the defaults."""
-    rng, trials = np.random.default_rng(0), 100
-    pvalues = np.array([NULLS[case](rng).pvalue(rng, 19, n_landmarks=8) for _ in range(trials)])
-    for level in (0.05, 0.25, 0.5):
-        low, high = binomial_range(trials, level)
-        assert (0 if case == "binary" else low) <= np.sum(pvalues <= level) <= high
+    rng = np.random.default_rng(list(case.encode()))
+    return np.array([NULLS[case](rng).pvalue(rng, 19, n_landmarks=8) for _ in range(100)])
+
+
+@pytest.mark.parametrize("case", NULLS)
+def test_null_p_values_have_the_mean_of_uniform_ones(case):
+    """In one case, too few fall below 0.05 for their count to show much. Ties only raise them."""
+    pvalues, uniform = null_pvalues(case), np.arange(1, 21) / 20
+    z_score = (pvalues.mean() - uniform.mean()) / (uniform.std() / len(pvalues) ** 0.5)
+    assert -3.5 < z_score < (np.inf if case == "binary" else 3.5)
+
+
+@pytest.mark.parametrize("level", [0.05, 0.1, 0.25])
+def test_level_over_all_the_nulls(level):
+    """At 0.05 this allows fewer than 7 rejections in 100."""
+    pvalues = np.concatenate([null_pvalues(case) for case in NULLS])
+    low, high = binomial_range(len(pvalues), level, risk=1e-3)
+    assert low <= np.sum(pvalues <= level) <= high
 
 
 @pytest.mark.parametrize("case", ["batches", "donors"])

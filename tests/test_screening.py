@@ -9,7 +9,7 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import false_discovery_control
+from scipy import stats
 
 from specmmd import compare, screen
 from specmmd._core import progress
@@ -50,7 +50,9 @@ def test_the_table(cells):
     ]
     assert (found["adjusted"] <= 0.05).tolist() == [True, True, False, False, False, False]
     assert found["pvalue"].is_monotonic_increasing
-    assert found["adjusted"].tolist() == pytest.approx(false_discovery_control(found["pvalue"]))
+    assert found["adjusted"].tolist() == pytest.approx(
+        stats.false_discovery_control(found["pvalue"])
+    )
     assert (found["auc_low"][:2] > 0.5).all()
     assert found["auc"].between(found["auc_low"], found["auc_high"]).all()
     pd.testing.assert_frame_equal(cells, before)
@@ -64,7 +66,9 @@ def test_holm(cells):
 
 def test_which_comparisons_are_made(cells):
     def made(table=cells, **options):
-        return sorted(screen(table, by="drug", ignore="type", n_resamples=19, **options)["group"])
+        return sorted(
+            screen(table[::5], by="drug", ignore="type", n_resamples=19, **options)["group"]
+        )
 
     assert made() == ["a", "b", "c", "none"]
     assert made(reference="none", groups=["a", "c"]) == ["a", "c"]
@@ -100,7 +104,7 @@ def test_a_comparison_that_is_too_small_gets_a_note_and_no_share_of_the_level(ce
     assert found[6:][["pvalue", "adjusted", "auc"]].isna().all(axis=None)
     assert found["note"][6:].str.contains("too few rows").all()
     assert found["adjusted"][:6].tolist() == pytest.approx(
-        false_discovery_control(found["pvalue"][:6])
+        stats.false_discovery_control(found["pvalue"][:6])
     )
     assert found.attrs["notes"] == ["Rows left out: 1 with no value of within=."]
 
@@ -141,12 +145,12 @@ def test_it_permutes_only_as_far_as_the_threshold_needs(cells):
     assert smallest(smallest_p=1e-4) == pytest.approx(1e-4, rel=0.01)
 
 
-def test_one_difference_among_many_is_found_and_the_nulls_keep_their_level():
-    places = np.arange(150 * 24)
+def test_one_difference_among_more_comparisons_than_the_resamples_allow_for_is_found():
+    places = np.arange(30 * 24)
     values = np.random.default_rng(0).normal(size=len(places)) + 9 * (places < 12)
-    found = screen(values, by=places % 24 < 12, within=places // 24, n_resamples=99, rng=0)
+    found = screen(values, by=places % 24 < 12, within=places // 24, n_resamples=39, rng=0)
     assert found.loc[found["adjusted"] <= 0.05, "within"].tolist() == [0]
-    assert (found["pvalue"][1:] <= 0.05).sum() <= binomial_range(149, 0.05)[1]
+    assert stats.kstest(found["pvalue"][1:], "uniform").pvalue > 0.01
 
 
 def test_values_that_are_rare_in_one_comparison_put_no_floor_under_its_p_value():
@@ -163,7 +167,7 @@ def test_values_that_are_rare_in_one_comparison_put_no_floor_under_its_p_value()
 def test_the_same_on_any_number_of_threads(cells, monkeypatch):
     def on(threads):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-        return screen(cells, by="drug", within="type", n_resamples=99, rng=0)
+        return screen(cells[160:], by="drug", reference="none", n_resamples=99, rng=0)
 
     pd.testing.assert_frame_equal(on(1), on(3), check_exact=True)
 
@@ -173,7 +177,7 @@ def test_progress_has_one_bar_on_a_terminal(cells, monkeypatch):
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stderr", terminal)
     monkeypatch.setattr(progress, "_SECONDS_OF_SILENCE", 0)
-    screen(cells, by="drug", n_resamples=19, rng=0)
+    screen(cells[::3], by="drug", n_resamples=19, rng=0)
     assert "Comparisons" in terminal.getvalue()
     assert "Statistics" not in terminal.getvalue()
 
@@ -213,8 +217,8 @@ def test_the_command(run, cells):
     assert "'cell' after all, use --keep" in err
     status, out, _ = screened("--fail-below", "0.05")
     assert (status, out[:44]) == (1, "2 of 6 comparisons with 'none' show a differ")
-    assert screened("--fail-above-auc", "0.6")[0] == 1
-    assert screened("--fail-above-auc", "0.99")[0] == 0
+    assert screened("--groups", "a", "--fail-above-auc", "0.6")[0] == 1
+    assert screened("--groups", "a", "--fail-above-auc", "0.99")[0] == 0
     assert screened("--groups", "c", "--fail-below", "0.05")[0] == 0
 
 

@@ -14,9 +14,13 @@ from specmmd._core.rows import Matrix
 from specmmd._explain.boosting import Trees
 from specmmd._explain.evidence import adjusted_pvalues
 from specmmd._explain.folds import Folds
+from specmmd._explain.ranking import column_pvalues
 from specmmd._explain.weighted import WeightedSets
 from specmmd._explain.witness import Witness
+from specmmd._pooled.engine import permutation_test
+from specmmd._pooled.procedures import FOR_TABLES
 from specmmd._tables.columns import CategoryColumn, NumberColumn
+from specmmd._tables.indicators import Indicators
 from specmmd.experiments.studies.compare_audit import Explanation
 
 from support import binomial_range
@@ -101,13 +105,36 @@ def test_a_trees_first_split_is_the_best_and_its_predictions_are_its_leaves(seed
     np.testing.assert_allclose(trees.predict(bins[:5])[:, -1], expected)
 
 
-@pytest.mark.parametrize("case", ["null-pairs", "null-16-donors", "shift-mixed"])
-def test_false_findings_are_rare_and_the_interval_covers(case):
-    rng, trials = np.random.default_rng(0), 25
-    runs = [Explanation(case=case, resamples=99).measure(rng) for _ in range(trials)]
-    for error in ("a wrong column", "a wrong pair", "called spread"):
-        assert sum(run.get(error, False) for run in runs) <= binomial_range(trials, 0.05, 1e-3)[1]
-    assert sum(run.get("covered", True) for run in runs) >= binomial_range(trials, 0.95, 1e-3)[0]
+@pytest.mark.parametrize(
+    "labels", [{"strata": np.arange(60) % 30}, {"clusters": np.arange(60) // 3}]
+)
+def test_the_least_adjusted_p_value_of_null_columns_is_uniform(labels):
+    rng, design, least = np.random.default_rng(0), Design.of([30, 30], **labels), []
+    (shared,) = labels.values()
+    for _ in range(300):
+        values = rng.exponential(size=(60, 2)) + 2 * rng.normal(size=(30, 2))[shared]
+        columns = [NumberColumn(j, one) for j, one in enumerate(values.T)]
+        run = permutation_test(Matrix(values), design, FOR_TABLES, 19, rng, n_landmarks=2)
+        least.append(column_pvalues(columns, np.arange(3), Indicators([]), run)[1].min())
+    for level in (0.05, 0.25, 0.5):
+        low, high = binomial_range(len(least), level, risk=1e-3)
+        assert low <= np.sum(np.array(least) <= level) <= high
+
+
+def test_false_findings_are_rare_and_the_interval_covers():
+    def audit(case):
+        rng, one = np.random.default_rng(0), Explanation(case=case, resamples=99)
+        return [one.measure(rng) for _ in range(25)]
+
+    nulls, shifts = audit("null-pairs") + audit("null-16-donors"), audit("shift-mixed")
+    for errors in [
+        [run["a wrong column"] for run in nulls + shifts],
+        [run["a wrong pair"] for run in nulls + shifts],
+        [run["called spread"] for run in shifts],
+        [not run["covered"] for run in nulls],
+    ]:
+        assert sum(errors) <= binomial_range(len(errors), 0.05, risk=0.01)[1]
+    assert sum(run["the right columns"] for run in shifts) > len(shifts) / 2
 
 
 @given(seeds)

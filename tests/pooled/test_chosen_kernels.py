@@ -44,8 +44,8 @@ def test_strings_keep_the_level_and_show_a_difference():
         samples = words(rng, count), words(rng, count, shares)
         return pooled_test(*samples, kernel=shared_letters, rng=rng, **options).pvalue
 
-    low, high = binomial_range(100, 0.25)
-    assert low <= sum(pvalue(15) <= 0.25 for _ in range(100)) <= high
+    low, high = binomial_range(400, 0.25, risk=1e-3)
+    assert low <= sum(pvalue(15) <= 0.25 for _ in range(400)) <= high
     assert pvalue(200, [0.45, 0.15, 0.2, 0.2]) == 0.05
 
 

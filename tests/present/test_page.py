@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,13 +12,15 @@ import pandas as pd
 import pytest
 
 import specmmd
+from specmmd._cli import main
 
 HOSTILE = "<script>document.title='ran'</script>$\\frac{$"
+ARMS = {"control": "_<b>対照", "treated": '"><img src=x>\x1b[2J'}
 
 
 @pytest.fixture
 def found(table):
-    table["arm"] = table["arm"].map({"control": "_<b>対照", "treated": '"><img src=x>\x1b[2J'})
+    table["arm"] = table["arm"].map(ARMS)
     table.index = [f"<i>{number}" for number in range(160)]
     table = table.rename(columns={"weight": HOSTILE}).assign(**{"<u>": "</table>"})
     return specmmd.compare(table, by="arm", n_resamples=99, rng=0)
@@ -60,16 +61,17 @@ def test_the_columns_come_before_the_null_distribution(found):
     assert "shuffled" in titles[-1]
 
 
-@pytest.fixture
-def screened(found, run, table):
+@pytest.fixture(scope="module")
+def screened(tmp_path_factory):
     """The report of a screen of 46 comparisons, under the same hostile names."""
-    rng = np.random.default_rng(0)
-    names = [HOSTILE, *table["arm"].unique(), *map(str, range(43))]
-    cells = pd.DataFrame({"<u>": rng.normal(size=460), "arm": np.repeat(names, 10)})
+    names = np.repeat([HOSTILE, *ARMS.values(), *map(str, range(43)), "none"], 10)
+    cells = pd.DataFrame({"<u>": np.random.default_rng(0).normal(size=470), "arm": names})
     cells.loc[:9, "<u>"] += 9
-    cells.to_csv("cells.csv", index=False)
-    assert run("cells.csv", "--by", "arm", "--report", "screen.html", command="screen")[0] == 0
-    return Path("screen.html").read_text(encoding="utf-8")
+    data, page = (tmp_path_factory.mktemp("screen") / name for name in ("cells.csv", "page.html"))
+    cells.to_csv(data, index=False)
+    options = ["--by", "arm", "--reference", "none", "--resamples", "99", "--report", str(page)]
+    assert main(["screen", str(data), *options]) == 0
+    return page.read_text(encoding="utf-8")
 
 
 def test_a_screens_page_ranks_the_sizes_and_keeps_names_as_text(screened):

@@ -60,14 +60,32 @@ def test_make_targets():
     )
 
 
-@pytest.mark.parametrize("page", ["readme", "library", "pooled", "theory"])
-def test_the_manuals_examples_run(page, capsys):
+def printed_by(page, capsys):
     exec(examples(page), {})
-    printed = capsys.readouterr().out
-    assert re.search(r"\d", printed)
-    if page == "readme":
-        assert "p-value    0.005 (999 resamples)" in printed
-        assert "p-value    0.321 (999 resamples)" in printed
+    return capsys.readouterr().out
+
+
+def numbers_after(label, text):
+    return [float(number) for number in re.findall(rf"  {label} +(\S+)", text)]
+
+
+def test_the_papers_test_keeps_the_manuals_seeded_results(capsys):
+    assert numbers_after("p-value", printed_by("readme", capsys))[:2] == [0.005, 0.321]
+    printed = printed_by("library", capsys)
+    assert re.match(r"0\.001 Gaussian\(bandwidth=3\.441996\d*\) 1e-06\n", printed)
+    assert numbers_after("statistic", printed) == [20.5, 11.73, 7.053, 7.053, 11.85]
+    assert numbers_after("p-value", printed) == [0.001, 0.001, 0.003, 0.003, 0.001]
+
+
+def test_the_pooled_test_keeps_the_manuals_conclusions(capsys):
+    """Its seeded p-values may change between releases."""
+    shifted, null = numbers_after("p-value", printed_by("pooled", capsys))
+    assert shifted <= 0.005 < 0.05 < null
+
+
+def test_the_theory_keeps_the_manuals_sizes(capsys):
+    sizes = [float(line) for line in printed_by("theory", capsys).split()]
+    assert sizes == pytest.approx([823.609, 63.4136], rel=1e-5)
 
 
 def test_the_manuals_plugin_and_configuration_are_accepted(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import specmmd
+from specmmd._tables import unit_of
 
 from compare_support import assert_read_alike, selected
 
@@ -66,7 +67,7 @@ def spoilt(values, every, value):
 def test_what_text_spells(cells, values, unit):
     table = pd.DataFrame({"x": cells * 2})
     (column,) = selected(table, table).columns
-    assert (column.values[:2].tolist(), column.unit) == (pytest.approx(values), unit)
+    assert (column.values[:2].tolist(), unit_of(column)) == (pytest.approx(values), unit)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A column's difference in words and figures."""
+"""A column's difference in words and numbers."""
 
 import math
 from collections.abc import Iterator
