@@ -45,9 +45,10 @@ experiments:
       - {name: mmdagg-powers, kernel: gaussian, weights: increasing, lowest: -6, highest: -2, where: {dimension: 1, perturbations: *six}}
       - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: -4, highest: 0, where: {dimension: 2, flaw: [none, shared-stream], perturbations: *three}, repetitions: 500}
       - {name: mmdagg-powers, kernel: gaussian, weights: decreasing, lowest: 12, highest: 16, where: *mnist}
-      # The baselines at their authors' defaults. Where that is slow they have fewer resamples, and
-      # on the uniform, where MMDAgg above is stronger, fewer repetitions.
+      # The baselines at their authors' defaults. Where that is slow they have fewer resamples or
+      # repetitions. In d = 2 they take seconds a repetition, and are left out.
       - &agg {name: mmdagg, as_published: true, resamples: 2000, where: *mnist}
+      - {<<: *agg, resamples: 500, where: *d1, repetitions: 100}
       - &fuse {name: mmdfuse, as_published: true, resamples: 2000, where: *d1}
       - {<<: *fuse, resamples: 500, where: *mnist}
       # Our MMDAgg, whose narrowest scale is not set by the two closest images.
