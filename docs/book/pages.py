@@ -18,8 +18,8 @@ from specmmd.experiments._analysis.display import verdict_words
 from specmmd.experiments._report import KINDS
 from specmmd.experiments._report.notebooks import NAME_PARAMETER, book_page, insert_verdicts
 from specmmd.experiments._runner.notebooks import _run
-from specmmd.experiments._runner.plan import digest
 from specmmd.experiments._runner.results import read_checks
+from specmmd.experiments._runner.store import digest
 
 ROOT = Path(__file__).resolve().parents[2]
 RESULTS = Results(ROOT / "results" / "reference")
