@@ -51,6 +51,21 @@ def test_every_pass_sees_the_same_labelings():
     assert len(np.unique(first, axis=0)) == 2501
 
 
+@pytest.mark.parametrize("n_resamples", [99, 2500])
+def test_the_scale_is_learnt_from_all_the_ranked_labelings_or_from_none(n_resamples):
+    rng, learnt_from = np.random.default_rng(0), set()
+    scheme = PermutationScheme(assign_to_bins(Design.of([20, 30]), 100, rng))
+
+    def learn_scale(members):
+        learnt_from.update(map(bytes, members))
+        return lambda values: values
+
+    chunks = Resampling(scheme, n_resamples, rng).scaled(lambda one: one.members, learn_scale)
+    ranked = set(map(bytes, np.vstack(list(chunks))))
+    assert len(ranked) == n_resamples + 1
+    assert learnt_from & ranked == (ranked if n_resamples == 99 else set())
+
+
 def test_the_sequential_rule_stops_where_enough_have_reached_the_statistic():
     fixed = pooled_test(X, Y + 0.7, n_resamples=99_999, **QUICK)
     stop = np.flatnonzero(fixed.null_distribution >= fixed.statistic - 1e-5)[EXCEEDANCES - 1] + 1

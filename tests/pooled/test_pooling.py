@@ -13,7 +13,10 @@ from specmmd import Gaussian
 from specmmd._core.design import Design
 from specmmd._core.rows import Stacked
 from specmmd._pooled.bins import assign_to_bins
+from specmmd._pooled.blocks import Blocks
 from specmmd._pooled.calibration import learn_normal_scores
+from specmmd._pooled.families.kernels import GaussianKernels
+from specmmd._pooled.family import Reference
 from specmmd._pooled.features import fit
 from specmmd._pooled.nystrom import GaussianBandwidths
 from specmmd._pooled.permutations import PermutationScheme
@@ -132,6 +135,21 @@ def test_with_every_row_a_landmark_the_features_are_the_centred_kernel(dimension
         np.testing.assert_allclose(values, gram, atol=1e-7)
         np.testing.assert_allclose(features @ features.T, centring @ gram @ centring, atol=1e-5)
         np.testing.assert_allclose(features.var(axis=0), basis.eigenvalues, rtol=1e-3)
+
+
+def test_a_regularized_statistic_is_the_quadratic_form_of_its_filtered_kernel():
+    rows, kernel = np.random.default_rng(0).normal(size=(40, 3)), Gaussian(1.5)
+    family = GaussianKernels(Reference(rows, np.zeros(40, int)), "values", 40, kernel.bandwidth)
+    (part,) = family.components([kernel(rows, rows)], Blocks(np.zeros(40, int), 40))
+    centring = np.eye(40) - 1 / 40
+    eigenvalues, vectors = np.linalg.eigh(centring @ kernel(rows, rows) @ centring / 40)
+    assert [statistic.rank for statistic in part.totals] == [2, 4, 8, 16]
+    for statistic, weights in part.totals.items():
+        assert statistic.regularization == pytest.approx(eigenvalues[-statistic.rank])
+        filtered = 1 - np.exp(-((eigenvalues / statistic.regularization) ** 2))
+        found = part.features * weights @ part.features.T / 39
+        # The engine leaves out the eigenvalues below λ/8, whose weights are under 1/64.
+        np.testing.assert_allclose(found, vectors * filtered @ vectors.T, atol=1 / 64)
 
 
 def test_streamed_sums_are_the_rows_features_added_up():
