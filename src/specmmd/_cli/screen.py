@@ -23,19 +23,17 @@ def run(options: argparse.Namespace) -> int:
     from specmmd._screen import Screen, ScreenPlan
     from specmmd._tables import Tables
 
-    count, rng = checks.resample_count(options.resamples), checks.generator(options.seed)
+    resamples, rng = checks.resample_count(options.resamples), checks.generator(options.seed)
     design = options.within, options.groups or None, options.strata, options.clusters
     tables = Tables([table], **table_options(options))
-    screen = Screen(
-        ScreenPlan(tables, options.by, options.reference, *design), options.adjust, alpha
-    )
+    plan = ScreenPlan(tables, options.by, options.reference, *design)
+    screen = Screen(plan, options.adjust, alpha)
     if complaint := screen.futile():
         if gate or options.fail_above_auc:
-            raise InputError(
-                Phrase("no gate could trip, since {}", complaint.cause), complaint.remedy
-            )
+            cause = Phrase("no gate could trip, since {}", complaint.cause)
+            raise InputError(cause, complaint.remedy)
         tell([f"warning: {complaint.render(as_flag)}"])
-    found = screen.run(count, options.smallest_p, rng, as_flag, **column_options(options))
+    found = screen.run(resamples, options.smallest_p, rng, as_flag, **column_options(options))
     notes = found.attrs["notes"]
     shown = ScreenReport(found, options.adjust, alpha, found.attrs["reference"], notes)
     if options.report:
@@ -46,7 +44,6 @@ def run(options: argparse.Namespace) -> int:
     if (most := options.fail_above_auc) and (count := (shown.discoveries["auc_low"] > most).sum()):
         reasons.append(f"discoveries whose interval is above --fail-above-auc {most}: {count:,}")
     tell([*notes, *reasons] if options.json else reasons)
-    write(
-        sys.stdout, f"{json.dumps(shown.records(), indent=2) if options.json else shown.text()}\n"
-    )
+    answer = json.dumps(shown.records(), indent=2) if options.json else shown.text()
+    write(sys.stdout, f"{answer}\n")
     return int(bool(reasons))

@@ -52,6 +52,7 @@ def rank_columns(
             return [], []
         if isinstance(column, EmbeddingColumn):
             return embeddings.diagnose(column.vectors, stratification, run, summaries)
+        # A sparse column is unpacked once for all the diagnoses.
         column = replace(column, cells=column.values)
         found = diagnose(column, stratification, run, observed[index] >= leading)
         own_name = column.trait not in (None, Trait.COMMON_VALUES)
