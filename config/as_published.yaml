@@ -47,10 +47,10 @@ experiments:
       - {name: mmdagg-powers, kernel: gaussian, weights: decreasing, lowest: 12, highest: 16, where: *mnist}
       # The baselines at their authors' defaults. Where that is slow they have fewer resamples or
       # repetitions. In d = 2 they take seconds a repetition, and are left out.
-      - &agg {name: mmdagg, as_published: true, resamples: 2000, where: *mnist}
+      - &agg {name: mmdagg, as_published: true, resamples: 2000, where: *mnist, repetitions: 100}
       - {<<: *agg, resamples: 500, where: *d1, repetitions: 100}
       - &fuse {name: mmdfuse, as_published: true, resamples: 2000, where: *d1}
-      - {<<: *fuse, resamples: 500, where: *mnist}
+      - {<<: *fuse, resamples: 500, where: *mnist, repetitions: 100}
       # Our MMDAgg, whose narrowest scale is not set by the two closest images.
       - {name: mmdagg, where: *mnist}
       - {name: mmd, where: *d1}

@@ -10,7 +10,7 @@ experiments:
       - {name: spectral, kernel: [gaussian, laplace], regularizer: [tikhonov, showalter], bandwidth: [0.5, 1, 2]}
       - {name: mmdagg-powers, kernel: gaussian, weights: centred, lowest: 10, highest: 14}
       - {name: mmdagg-powers, kernel: laplace, weights: decreasing, lowest: 14, highest: 18}
-      - {name: mmdagg, as_published: true, resamples: 2000, repetitions: 200}
+      - {name: mmdagg, as_published: true, resamples: 2000, repetitions: 100}
       - {name: mmdagg, repetitions: 200}
       # The control: a bandwidth that is far too narrow.
       - {name: spectral, kernel: [gaussian, laplace], bandwidth: 0.01}
