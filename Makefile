@@ -39,7 +39,8 @@ report: $(call extras,workflow)
 
 verify: $(call extras,workflow)
 	$(RUN) specmmd.experiments verify $(RESULTS) $(if $(SEED),--seed $(SEED)) \
-		$(if $(SAMPLES),--samples $(SAMPLES)) $(if $(MNIST),--mnist-folder $(MNIST))
+		$(if $(SAMPLES),--samples $(SAMPLES)) $(if $(THOROUGH),--thorough) \
+		$(if $(MNIST),--mnist-folder $(MNIST))
 
 notebooks: $(call extras,workflow)
 	$(RUN) specmmd.experiments notebooks notebooks $(ONLY) $(if $(CHECK),--check)
