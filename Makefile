@@ -14,7 +14,7 @@ RUN := $(VENV)/bin/python -m
 extras = $(addprefix $(VENV)/.installed-,$(1))
 endif
 
-.PHONY: figures test lint report verify notebooks book reference benchmark lab
+.PHONY: figures check test lint report verify notebooks book reference benchmark lab
 
 # torchvision is large, and is needed only to download MNIST.
 download = $(if $(wildcard data/MNIST/raw/*-ubyte*)$(findstring mnist_,$(SET)),,mnist)
@@ -24,6 +24,15 @@ figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),$(download)))
 		$(if $(PROFILE),--profile $(PROFILE),--quiet rules host reason) $(FLAGS) \
 		$(if $(CONFIG),--configfile $(CONFIG)) \
 		--config preset=$(PRESET) $(if $(ONLY),only="$(ONLY)") $(SET)
+
+# The library's quick tests, which take under a minute once its loops are compiled.
+QUICK_TESTS := $(filter-out %/test_execution.py,$(wildcard tests/core/test_*.py)) tests/gram tests/pooled \
+	tests/test_spectral.py tests/test_comparison.py tests/cli/test_messages.py \
+	tests/explain/test_effects.py tests/tables/test_columns.py
+
+check: $(call extras,workflow dev)
+	$(RUN) ruff check src tests
+	$(RUN) pytest --quiet $(FLAGS) $(QUICK_TESTS)
 
 test: $(call extras,workflow dev)
 	$(RUN) pytest $(FLAGS)
