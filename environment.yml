@@ -6,15 +6,19 @@ dependencies:
   - python=3.11
   - make
   - pip
-  # The library
+  # What the results depend on, in the release series that constraints.txt pins for this Python
+  - numba=0.68
+  - numpy=2.4
+  - pandas=2.3
+  - scikit-learn=1.9
+  - scipy=1.17
+  # Snakemake accepts no later one, so pip would replace conda's
+  - packaging=25
+  # The rest of the library
   - jinja2>=3.1
   - matplotlib-base>=3.10
-  - numba>=0.61
-  - numpy>=2.0
-  - pandas>=2.2.2
   - pyarrow>=16
-  - python-calamine>=0.2
-  - scipy>=1.15
+  - python-calamine>=0.4
   - threadpoolctl>=3.2
   - tqdm>=4.64
   # The workflow
@@ -23,7 +27,6 @@ dependencies:
   - pillow
   - pydantic>=2.7
   - pyyaml
-  - scikit-learn>=1.4
   # All of MNIST, without the CUDA build that PyPI's torchvision brings
   - pytorch-cpu
   - torchvision=*=cpu*
