@@ -176,7 +176,7 @@ def test_columns_that_are_set_aside(table):
     ],
 )
 def test_what_separates_by_construction_is_remarked_on(first, second, remark):
-    assert remark in compare({"when": first}, {"when": second}).notes[0]
+    assert remark in " ".join(compare({"when": first}, {"when": second}).notes)
 
 
 def test_no_row_is_dropped_silently(table):

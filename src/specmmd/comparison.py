@@ -38,7 +38,8 @@ class Comparison(Findings):
         Each group's number of rows.
     auc, auc_interval
         How often the witness function ranks a group's row above another's, on rows that it was not
-        fitted to, and a 95% interval. 0.5 is chance and 1 is complete separation.
+        fitted to, and a 95% interval. 0.5 is chance and 1 is complete separation. A better
+        classifier may exceed the interval, so it cannot show that the groups are equivalent.
     columns
         By column, the most different first: ``pvalue``, adjusted over the columns; ``evidence``,
         about a z-score; ``kind``; and for those that differ, ``difference`` and ``detail``.
@@ -47,13 +48,14 @@ class Comparison(Findings):
         the 95% interval ``effect_low`` to ``effect_high``.
     dependence
         Pairs of columns, ``first`` and ``second``, by how much their dependence differs, with
-        ``evidence`` and an approximate ``pvalue`` that is adjusted over the pairs.
+        ``evidence`` and an approximate ``pvalue`` that is adjusted over the pairs. Those that
+        differ have Spearman's ``correlation <group>`` for each group, and ``measure`` says of what.
     interaction
         If no column differs clearly on its own, the few whose combination tells the groups apart.
     group_pairs
-        The same for pairs of groups, when there are three or more.
+        Pairs of groups with adjusted p-values, when there are three or more.
     typical
-        For each group, those of your rows that the witness finds most typical of it.
+        For each group, the rows that most set it apart. They are extreme, and may be outliers.
     witness
         By your own index, each scored row's ``group``, and how far it looks ``like`` each group.
     set_aside, left_out

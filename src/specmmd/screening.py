@@ -60,7 +60,8 @@ def screen(
         A column, such as the cell type, inside each of whose values the groups are compared.
     adjust
         ``"fdr"`` for Benjamini and Hochberg's false discovery rate, or ``"holm"`` for the chance of
-        any false discovery. All the comparisons that can be tested are adjusted together.
+        any false discovery. All the comparisons that can be tested are adjusted together. The
+        first needs p-values that are independent or positively dependent; Holm's needs nothing.
     alpha
         The level that you will hold the adjusted p-values to. It decides how far to permute.
     groups

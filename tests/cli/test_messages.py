@@ -17,7 +17,7 @@ COLUMN, OTHER = "sort by=price", "n_resamples of the table"
 def odd(run):
     """The first column separates the groups, and the second is a row number."""
     groups = np.repeat(["layer=3", "layer=4"], 30)
-    values = np.random.default_rng(0).random(60) + 2 * (groups == "layer=4")
+    values = 2.5 * (groups == "layer=4")
     table = pd.DataFrame({COLUMN: values, OTHER: range(60), "g": groups})
     table.to_csv("odd.csv", index=False)
     return table

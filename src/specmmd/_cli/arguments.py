@@ -99,7 +99,12 @@ def _add_screen(command: Parser) -> None:
     _add_columns(add)
 
     add = command.add_argument_group("the answer").add_argument
-    add("--adjust", choices=["fdr", "holm"], default="fdr", help="default fdr: Benjamini-Hochberg")
+    add(
+        "--adjust",
+        choices=["fdr", "holm"],
+        default="fdr",
+        help="default fdr: Benjamini-Hochberg, for independent or positively dependent comparisons",
+    )
     add("--alpha", type=_level, help="the level of a discovery (default 0.05, or --fail-below)")
     add("--json", action="store_true", help="print a JSON list, an object for each comparison")
     add(

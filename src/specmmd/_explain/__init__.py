@@ -1,6 +1,8 @@
 """Where and how much the groups differ, once the pooled test has said whether they do."""
 
 from specmmd._explain.assumptions import MOST_CHECKED_COLUMNS, on_exchangeability
+from specmmd._explain.dependence import correlation_field
+from specmmd._explain.diagnosis import MISSINGNESS
 from specmmd._explain.effects import mean_field
 from specmmd._explain.evidence import LEVEL, STRICT_LEVEL
 from specmmd._explain.explanation import explain, most_scored
@@ -12,12 +14,14 @@ from specmmd._explain.witness import Witness
 
 __all__ = [
     "LEVEL",
+    "MISSINGNESS",
     "MOST_CHECKED_COLUMNS",
     "STRICT_LEVEL",
     "Findings",
     "Folds",
     "Witness",
     "column_pvalues",
+    "correlation_field",
     "explain",
     "mean_field",
     "most_scored",

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtri
 
 from specmmd._core.messages import Note, Phrase
+from specmmd._core.names import abbreviator
 from specmmd._core.types import Array, Floats
 from specmmd._explain.stratification import MIN_CELL_SIZE
 from specmmd._tables import (
@@ -28,10 +29,21 @@ _PERIOD = re.compile(r"(?<![a-z])(year|month|week|day|hour|time|step|t)(?![a-z])
 
 def on_exchangeability(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
     """Notes on duplicated rows, on autocorrelation and on effects that vary by stratum."""
+    columns = [column for column in columns if not column.trait][:MOST_CHECKED_COLUMNS]
+    keys = _row_keys(columns, len(grouping.groups))
+    # Declared pairs are meant to be alike.
+    paired = grouping.crossed or np.median(np.bincount(grouping.strata)) < MIN_CELL_SIZE
+    if not paired and (shared := _shared_rows(keys, grouping)):
+        yield Note(
+            f"Some rows are copies of rows in another group: {shared}.",
+            Phrase(
+                "That makes the groups look alike, so the p-value is too large and the AUC too "
+                "low: remove the copies, or name matched pairs with {strata}."
+            ),
+        )
     if grouping.clustered:
         return
-    columns = [column for column in columns if not column.trait][:MOST_CHECKED_COLUMNS]
-    if copies := _copies(columns, grouping.groups):
+    if copies := _copies(columns, keys, grouping.groups):
         yield Note(
             f"{copies:,} rows repeat another row of their group.",
             Phrase(
@@ -58,15 +70,42 @@ def on_exchangeability(columns: Sequence[Column], grouping: Grouping) -> Iterato
         )
 
 
-def _copies(columns: Sequence[Column], groups: Array) -> int:
+def _row_keys(columns: Sequence[Column], count: int) -> Array:
+    """A number for each row, which equal rows share."""
+    keys = np.zeros(count, np.uint64)
+    for column in columns:
+        hashes = pd.util.hash_array(np.nan_to_num(column.values, nan=np.pi) + 0.0)
+        keys = keys * np.uint64(1_000_003) + hashes
+    return pd.factorize(keys)[0]
+
+
+def _shared_rows(keys: Array, grouping: Grouping) -> str:
+    """In words, how many rows occur in another group too, if they are far more than by chance."""
+    totals, shared, beyond_chance = np.bincount(keys), {}, False
+    for name, part in zip(
+        grouping.sizes, np.split(keys, np.flatnonzero(np.diff(grouping.groups)) + 1), strict=True
+    ):
+        distinct, counts = np.unique(part, return_counts=True)
+        elsewhere = totals[distinct] > counts
+        shared[name] = int(counts[elsewhere].sum())
+        # Good and Turing: the rows seen twice say how often a new row would match one seen once.
+        expected = 2 * (np.sum(counts == 2) + 1) * (len(keys) / len(part) - 1)
+        beyond_chance |= np.sum(elsewhere & (counts == 1)) > 5 + 3 * expected
+    if not beyond_chance:
+        return ""
+    sizes, short = grouping.sizes, abbreviator(shared)
+    leading = sorted(filter(shared.get, shared), key=lambda name: -shared[name] / sizes[name])
+    phrases = [
+        f"{100 * shared[name] / sizes[name]:.3g}% of {short(name)!r} ({shared[name]:,} rows)"
+        for name in leading[:3]
+    ]
+    return ", ".join(phrases) + (", and less of other groups" if leading[3:] else "")
+
+
+def _copies(columns: Sequence[Column], keys: Array, groups: Array) -> int:
     """The number of duplicated rows, or 0 unless they are far more within groups than between them
     and than by coincidence.
     """
-    keys = np.zeros(len(groups), np.uint64)
-    for column in columns:
-        keys = keys * np.uint64(1_000_003) + pd.util.hash_array(
-            np.nan_to_num(column.values, nan=np.pi)
-        )
     parts = np.split(keys, np.flatnonzero(np.diff(groups)) + 1)
     copies = sum(len(part) - len(pd.unique(part)) for part in parts)
     if copies < max(5, 0.02 * len(keys)):

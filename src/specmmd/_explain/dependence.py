@@ -4,10 +4,13 @@ Each group's own marginals are removed first, so that a shift or a stretch is no
 """
 
 from collections.abc import Sequence
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from specmmd._core.names import abbreviator
 from specmmd._core.progress import tracked
 from specmmd._core.rows import Matrix
 from specmmd._core.types import Array, Floats
@@ -17,15 +20,21 @@ from specmmd._pooled import BinLabelings, PooledRun, add_products, normal_quanti
 from specmmd._tables import CategoryColumn, Column
 
 MOST_COLUMNS = 200
-_FIELDS = ["first", "second", "pvalue", "evidence"]
+_FIELDS = ["first", "second", "pvalue", "evidence", "measure"]
+_MOST_CORRELATED_ROWS = 50_000
+
+
+def correlation_field(group: Any) -> str:
+    return f"correlation {group}"
 
 
 def rank_pairs(
-    columns: Sequence[Column], stratification: Stratification, run: PooledRun
+    columns: Sequence[Column], stratification: Stratification, run: PooledRun, groups: list[Any]
 ) -> pd.DataFrame:
     """Every pair, the most different first, with p-values adjusted over the pairs."""
+    fields = [*_FIELDS, *map(correlation_field, groups)]
     if not 2 <= len(columns) <= MOST_COLUMNS:
-        return pd.DataFrame(columns=_FIELDS)
+        return pd.DataFrame(columns=fields)
     each = min(MOST_COLUMNS // len(columns), 3)
     parts = list(tracked("Pairs", lambda column: _features(column, stratification, each), columns))
     sources = np.repeat(np.arange(len(columns)), [part.shape[1] for part in parts])
@@ -56,10 +65,65 @@ def rank_pairs(
         return evidence.z_score(squared, run.bins.groups.max())
 
     observed, pvalues = evidence.adjusted_pvalues(z_scores, run.resampling)
-    names = [[columns[index].name for index in side] for side in np.divmod(pairs, len(columns))]
-    values = [*names, pvalues, observed]
-    table = pd.DataFrame(dict(zip(_FIELDS, values, strict=True)))
+    sides = np.column_stack(np.divmod(pairs, len(columns)))
+    names = [[columns[index].name for index in side] for side in sides.T]
+    measures, correlations = (
+        np.full(len(pairs), "", object),
+        np.full((len(pairs), len(groups)), np.nan),
+    )
+    if (clear := pvalues <= evidence.LEVEL).any():
+        measures[clear], correlations[clear] = _correlations(columns, sides[clear], stratification)
+    values = [*names, pvalues, observed, measures, *correlations.T]
+    table = pd.DataFrame(dict(zip(fields, values, strict=True)))
     return table.sort_values("evidence", ascending=False, kind="stable", ignore_index=True)
+
+
+def _correlations(
+    columns: Sequence[Column], pairs: Array, stratification: Stratification
+) -> tuple[list[str], list[Floats]]:
+    """What is correlated in each pair, and Spearman's correlation by group, ranked within cells.
+
+    A column of categories enters by the indicator whose correlation differs most.
+    """
+    involved = np.unique(pairs).tolist()
+    labels, ranks, places = [], [], {}
+    for index in involved:
+        column = columns[index]
+        variables = {"": column.values}
+        if isinstance(column, CategoryColumn):
+            short, most = abbreviator(column.categories, 24), 12 if len(involved) <= 20 else 3
+            variables = dict(
+                zip(map(repr, map(short, column.categories)), column.indicators(most), strict=False)
+            )
+            if len(variables) == 2:
+                # The later of 0 and 1, or of no and yes, so that the sign is the usual one.
+                del variables[min(variables)]
+        places[index] = range(len(labels), len(labels) + len(variables))
+        labels += variables
+        for values in map(stratification.aligned, variables.values()):
+            ranks.append((stratification.cells.shares_below(values) - 0.5).astype(np.float32))
+    sets, matrices = stratification.groups, []
+    for group in range(sets.labels.max() + 1):
+        rows = np.flatnonzero(sets.labels == group)
+        rows = rows[:: 1 + len(rows) // _MOST_CORRELATED_ROWS]
+        matrices.append(_pearson(np.array([one[rows] for one in ranks], float), sets.weights[rows]))
+    by_pair = np.stack(matrices, axis=-1)
+    spreads = np.ptp(np.nan_to_num(by_pair), axis=-1)
+    chosen = [max(product(places[a], places[b]), key=lambda at: spreads[at]) for a, b in pairs]
+    named = [" and ".join(filter(None, [labels[a], labels[b]])) for a, b in chosen]
+    measures = [f"rank correlation{f' with {name}' if name else ''}" for name in named]
+    return measures, [by_pair[at] for at in chosen]
+
+
+def _pearson(variables: Floats, weights: Floats) -> Floats:
+    """The weighted correlations of some variables, each pair on the rows that have both."""
+    values, present = np.nan_to_num(variables), ~np.isnan(variables) * weights
+    totals = np.maximum(present @ ~np.isnan(variables).T, 1e-300)
+    means = values @ present.T / totals
+    variances = values**2 @ present.T / totals - means**2
+    variances[variances < 1e-12] = np.nan
+    covariances = (values * weights) @ values.T / totals - means * means.T
+    return covariances / np.sqrt(variances * variances.T)
 
 
 def _features(column: Column, stratification: Stratification, most: int) -> Array:

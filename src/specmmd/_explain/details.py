@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from specmmd._core.names import abbreviator
 from specmmd._core.types import Array, Floats
 from specmmd._explain import diagnosis
 from specmmd._explain.diagnosis import Diagnosis
@@ -19,7 +20,6 @@ from specmmd._tables import (
     RepeatsColumn,
     Trait,
     is_multiple,
-    shorten,
     unit_of,
 )
 
@@ -42,6 +42,16 @@ def describe(
             yield summaries.share("repeats of an earlier value", _repeats(column, groups))
         elif way == diagnosis.CATEGORIES and isinstance(column, CategoryColumn):
             yield from _categories(column, at, summaries, groups)
+        elif way == diagnosis.RARE:
+            most, count, group = map(int, at)
+            where = summaries.short(summaries.names[group])
+            change = (
+                f"new, rare values appear in {where}"
+                if group
+                else f"rare values occur only in {where}"
+            )
+            label = f"{count:,} {change}, and the share of rows with a rare value is"
+            yield summaries.share(label, diagnosis.rare_rows(values, most))
         elif way == diagnosis.VALUE:
             among = 1 if column.trait == Trait.COMMON_VALUES else present
             yield summaries.share(
@@ -61,7 +71,7 @@ def describe(
 
 def _name(column: Column, value: float) -> str:
     if isinstance(column, CategoryColumn):
-        return repr(shorten(column.categories[int(value)]))
+        return repr(abbreviator(column.categories)(column.categories[int(value)]))
     return value_format(column)(value)
 
 
@@ -85,7 +95,7 @@ def _categories(
             label = f"pattern {label}"
         if count == 2 and table.any(axis=0).all() and not table[category].all():
             change = "is new in" if table[category, 1] else "has vanished from"
-            label += f" {change} {shorten(summaries.names[1])}"
+            label += f" {change} {summaries.short(summaries.names[1])}"
         yield summaries.share(label, column.indicator(category))
     own = table.max(axis=1) == table.sum(axis=1)
     if own.sum() > 10 and table[own & (table.sum(axis=1) >= 3)].sum() > 0.3 * table.sum():

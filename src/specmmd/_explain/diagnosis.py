@@ -1,11 +1,12 @@
 """In what way a column differs. These tests are approximate, since the groups are not alike."""
 
+from dataclasses import replace
 from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from specmmd._core.types import Floats
+from specmmd._core.types import Array, Floats
 from specmmd._explain import evidence
 from specmmd._explain.shares import ShareTests
 from specmmd._explain.stratification import Stratification
@@ -20,17 +21,20 @@ from specmmd._tables import (
     rounding_steps,
 )
 
-MISSINGNESS, CATEGORIES = "missingness", "category shares"
+MISSINGNESS, CATEGORIES, RARE = "missingness", "category shares", "rare values"
 LOCATION, SPREAD, SHAPE = "location", "spread", "shape"
 VALUE, ROUNDING = "repeated value", "rounding"
 
 # The evidence that the best of a few candidates needs, and that the best of all ranges does.
 _MIN_Z, _MIN_Z_OF_RANGE = 3.3, 4.0
-_MOST_NAMED = 3
+_MOST_NAMED, _MIN_RARE = 3, 10
 
 
 class Diagnosis(NamedTuple):
-    """``at`` holds the categories or the value, the step of the rounding, or a range's ends."""
+    """``at`` holds the categories or the value, the step of the rounding, or a range's ends.
+
+    For rare values it holds the most rows that one has, their number, and their group.
+    """
 
     way: str
     evidence: float
@@ -52,10 +56,14 @@ def diagnose(
     counts = missing.any() and column.trait in (None, Trait.MISSINGNESS)
     aspects = {MISSINGNESS: [missing * 1.0]} if counts else {}
     if isinstance(column, CategoryColumn):
+        rare = _rare_values(column, shares, stratification.groups.labels)
+        for one in rare:
+            # They take rows from every common category, which is no finding about any of those.
+            common = rare_rows(column.values, one.at[0]) == 0
+            column = replace(column, cells=np.where(common, column.values, np.nan))
         fallback = _categories(column, shares)
-        found = significant(
-            aspects | {CATEGORIES: column.indicators(12)}, stratification, run, True
-        )
+        aspects[CATEGORIES] = column.indicators(12)
+        found = rare + significant(aspects, stratification, run, not rare)
         if fallback.evidence > _MIN_Z_OF_RANGE or any(one.way == CATEGORIES for one in found):
             found = [one for one in found if one.way != CATEGORIES] + [fallback]
     else:
@@ -112,6 +120,30 @@ def _categories(column: CategoryColumn, shares: ShareTests) -> Diagnosis:
     lacking = order[absent[order] & (z_scores[order] > _MIN_Z)][:_MOST_NAMED]
     chosen = [*lacking.tolist(), int(order[0])]
     return Diagnosis(CATEGORIES, z_scores.max(), tuple(dict.fromkeys(chosen)))
+
+
+def rare_rows(values: Floats, most: float) -> Floats:
+    """An indicator of the rows whose category has at most so many rows."""
+    codes = np.nan_to_num(values, nan=-1).astype(int) + 1
+    return np.where(codes, np.bincount(codes)[codes] <= most, np.nan)
+
+
+def _rare_values(column: CategoryColumn, shares: ShareTests, groups: Array) -> list[Diagnosis]:
+    """The diagnosis that one group has many rare values of its own, if it has."""
+    if len(column.categories) <= _MIN_RARE:
+        return []
+    found, codes, sizes = [], column.codes(), np.bincount(groups)
+    for most in (1, 3, max(len(codes) // 100, 5)):
+        # Rare among all the rows, so that the test of their share favours no group.
+        rare = rare_rows(column.values, most)
+        rates = np.bincount(groups, rare == 1) / sizes
+        inside = groups == (group := rates.argmax())
+        own = codes[inside & (rare == 1) & ~np.isin(codes, codes[~inside])]
+        count, excess = len(np.unique(own)), np.ptp(rates) * sizes[group]
+        z_score = shares.of_values(rare, np.ones(1))[0]
+        if z_score > _MIN_Z_OF_RANGE and count >= _MIN_RARE and len(own) > excess / 2:
+            found.append(Diagnosis(RARE, z_score, (most, count, group)))
+    return sorted(found, key=lambda one: -one.evidence)[:1]
 
 
 def _special_values(column: Column, shares: ShareTests) -> list[Diagnosis]:

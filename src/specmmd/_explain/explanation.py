@@ -38,7 +38,8 @@ def explain(
         columns, rows.starts, indicators, grouping, stratification, run
     )
     differing = leading[: np.count_nonzero(ranked["pvalue"] <= LEVEL)]
-    pairs = dependence.rank_pairs([one for one in columns if not one.trait], stratification, run)
+    measured = [one for one in columns if not one.trait]
+    pairs = dependence.rank_pairs(measured, stratification, run, list(grouping.sizes))
     folds = Folds.draw(grouping.design, most_scored(rows), rng)
     witness = Witness(rows, columns, folds)
     auc, interval = folds.auc(witness.scores)
@@ -48,7 +49,7 @@ def explain(
         *assumptions.on_exchangeability(columns, grouping),
         *notes.on_design(grouping, run, interval[1]),
         *notes.on_sampling(grouping, run, len(folds.rows)),
-        *notes.on_differing(differing, grouping),
+        *notes.on_differing(differing, grouping, columns),
         *notes.on_selection(selection),
     )
     return Findings(

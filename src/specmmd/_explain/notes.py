@@ -4,15 +4,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from specmmd._core.messages import Note, Phrase
 from specmmd._core.types import Array, Floats
 from specmmd._explain import dependence, group_pairs
+from specmmd._explain.assumptions import MOST_CHECKED_COLUMNS
 from specmmd._pooled import PooledRun
 from specmmd._tables import (
+    CategoryColumn,
     Column,
     Grouping,
     NumberColumn,
+    RepeatsColumn,
     SelectedColumns,
     Trait,
     is_sorted,
@@ -20,20 +24,37 @@ from specmmd._tables import (
     looks_like_time,
 )
 
+_MEASUREMENT_SEPARATES = "separates the groups completely, or nearly"
 
-def on_differing(differing: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
-    doubtful: dict[str, list[Any]] = {}
-    for column in differing:
-        if column.trait in (None, Trait.PATTERN) and (reason := _caution(column, grouping)):
-            doubtful.setdefault(reason, []).append(column.name)
-    for reason, names in doubtful.items():
+
+def on_differing(
+    differing: Sequence[Column], grouping: Grouping, others: Sequence[Column] = ()
+) -> Iterator[Note]:
+    """Notes on columns that may describe the design. Donors are sought among the ``others`` too."""
+    labels = [one for one in others if isinstance(one, CategoryColumn)]
+    candidates = [*differing[:MOST_CHECKED_COLUMNS], *labels, *others[:MOST_CHECKED_COLUMNS]]
+    by_name = {(one.name, one.trait): one for one in candidates if not grouping.clustered}
+    nested = [one.name for one in by_name.values() if _is_nested(one, grouping.groups)]
+    if nested:
         yield Note(
-            f"{listing(names)}{' each' if len(names) > 1 else ''} {reason}.",
+            f"Each value of {listing(nested)} lies in one group only.",
             Phrase(
-                "If it merely records how or when the groups were made, it is no finding: leave it "
-                "out with {ignore}."
+                "If the values are donors, batches or the like, the p-value is too small: pass the "
+                "column as {clusters}. Only if its rows are independent, leave it out with {ignore}."
             ),
         )
+    doubtful: dict[str, list[Any]] = {}
+    for column in differing:
+        examined = column.trait in (None, Trait.PATTERN) and column.name not in nested
+        if examined and (reason := _caution(column, grouping)):
+            doubtful.setdefault(reason, []).append(column.name)
+    remedy = Phrase(
+        "If it merely records how or when the groups were made, it is no finding: leave it out "
+        "with {ignore}."
+    )
+    for reason, names in doubtful.items():
+        sentence = f"{listing(names)}{' each' if len(names) > 1 else ''} {reason}."
+        yield Note(sentence, "" if reason == _MEASUREMENT_SEPARATES else remedy)
 
 
 def on_guesses(selection: SelectedColumns) -> Iterator[Note]:
@@ -89,7 +110,7 @@ def on_sampling(grouping: Grouping, run: PooledRun, scored: int) -> Iterator[Not
         )
     if scored < len(groups):
         yield Note(
-            f"The AUC, the typical rows and the plots rest on {scored:,} rows drawn at random."
+            f"The AUC, the listed rows and the plots rest on {scored:,} rows drawn at random."
         )
 
 
@@ -97,12 +118,47 @@ def _caution(column: Column, grouping: Grouping) -> str:
     """Why a difference in this column may come from how the groups were made, if it may."""
     present = ~np.isnan(column.values)
     values, groups = column.values[present], grouping.groups[present]
-    if _hardly_mixed(values, groups, grouping.strata[present]):
-        return "separates the groups completely, or nearly"
+    separates = _hardly_mixed(values, groups, grouping.strata[present])
+    if separates and (isinstance(column, CategoryColumn) or _are_codes(values, groups)):
+        return "separates the groups completely, or nearly, as a label would"
     if looks_like_time(column):
-        return "looks like a time"
-    in_order = isinstance(column, NumberColumn) and is_sorted(values, groups)
-    return "follows the order of the rows" if in_order else ""
+        return "looks like a time" + (
+            " and separates the groups completely, or nearly" if separates else ""
+        )
+    if isinstance(column, NumberColumn) and is_sorted(values, groups):
+        return "follows the order of the rows"
+    return _MEASUREMENT_SEPARATES if separates else ""
+
+
+def _is_nested(column: Column, groups: Array) -> bool:
+    """Whether the column's values divide the groups further, as donors would."""
+    if column.trait and not isinstance(column, RepeatsColumn):
+        return False
+    values = column.originals if isinstance(column, RepeatsColumn) else column.values
+    values, groups = values[~np.isnan(values)], groups[~np.isnan(values)]
+    count = len(pd.unique(values))
+    # With few repeats, they could all fall within groups by chance.
+    if count <= len(pd.unique(groups)) + 1 or len(values) < max(2 * count, count + 10):
+        return False
+    if isinstance(column, CategoryColumn):
+        return bool(_values_by_group(values, groups).sum() == count)
+    return isinstance(column, NumberColumn) and _are_codes(values, groups, least=2)
+
+
+def _are_codes(values: Floats, groups: Array, least: int = 1) -> bool:
+    """Whether numbers look like labels: no two groups share one, and each group has just one, or
+    else they are whole and none is as rare as the extremes of a count are.
+    """
+    counts, own = np.bincount(pd.factorize(values)[0]), _values_by_group(values, groups)
+    if own.sum() > len(counts) or own.min() < least:
+        return False
+    common = counts.min() >= max(3, np.median(counts) / 5)
+    return bool(own.max() == 1 or (common and (values == np.rint(values)).all()))
+
+
+def _values_by_group(values: Floats, groups: Array) -> Array:
+    """How many distinct values each group has."""
+    return pd.Series(values).groupby(groups).nunique().to_numpy()
 
 
 def _hardly_mixed(values: Floats, groups: Array, strata: Array) -> bool:

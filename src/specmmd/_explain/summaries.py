@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from specmmd._core.names import abbreviator
 from specmmd._core.types import Floats
 from specmmd._tables import CLOCK, Column, DateColumn, Grouping, shorten, unit_of
 
@@ -23,6 +24,7 @@ class GroupSummaries:
 
     def __init__(self, grouping: Grouping) -> None:
         self.names, self._grouping = list(grouping.sizes), grouping
+        self.short = abbreviator(self.names)
 
     @cached_property
     def uneven_strata(self) -> bool:
@@ -55,7 +57,7 @@ class GroupSummaries:
     def listed(self, label: str, estimates: Floats, show: Callable[[float], str]) -> str:
         def one(group: int) -> str:
             estimate = "none" if np.isnan(estimates[group]) else show(estimates[group])
-            return f"{estimate} ({shorten(self.names[group])})"
+            return f"{estimate} ({self.short(self.names[group])})"
 
         if len(estimates) <= _MOST_LISTED or np.isnan(estimates).all():
             return f"{label} " + " vs ".join(map(one, range(len(estimates))[:_MOST_LISTED]))

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from specmmd._explain import Findings, mean_field
+from specmmd._core.names import abbreviator
+from specmmd._explain import Findings, correlation_field, mean_field
 from specmmd._present import comparison_words as words
-from specmmd._tables import shorten
 
 _WIDTH = 100
 _NUMBERS = ("pvalue", "evidence", "effect", "effect_low", "effect_high")
@@ -22,11 +22,10 @@ def as_text(found: Findings) -> str:
     for sentence, header, rows in words.sections(found, most=12):
         blocks.append("\n  ".join([wrap(sentence), *aligned(header, rows)]))
     if typical := words.typical(found):
-        lines = [
-            f"{shorten(name)}: {', '.join(shorten(label, 24) for label in rows.index)}"
-            for name, rows in typical.items()
-        ]
-        blocks.append("\n  ".join(["Most typical rows:", *lines]))
+        group = abbreviator(typical)
+        label = abbreviator((label for rows in typical.values() for label in rows.index), 24)
+        lines = [f"{group(g)}: {', '.join(map(label, rows.index))}" for g, rows in typical.items()]
+        blocks.append("\n  ".join(["The rows that most set each group apart:", *lines]))
     return "\n\n".join(blocks + [wrap(f"Note: {note}") for note in found.notes])
 
 
@@ -34,6 +33,9 @@ def as_dict(found: Findings) -> dict[str, Any]:
     columns = _records(found.columns.rename(index=str).rename_axis("name").reset_index())
     for column in columns:
         column["means"] = {str(name): column.pop(mean_field(name)) for name in found.sizes}
+    pairs = _records(words.dependent_pairs(found))
+    for pair in pairs:
+        pair["correlations"] = {str(g): pair.pop(correlation_field(g)) for g in found.sizes}
     return {
         "schema_changes": list(found.schema_changes),
         "summary": words.headline(found),
@@ -44,7 +46,7 @@ def as_dict(found: Findings) -> dict[str, Any]:
         "auc": found.auc,
         "auc_interval": list(found.auc_interval),
         "columns": columns,
-        "dependence": _records(words.dependent_pairs(found)),
+        "dependence": pairs,
         "interaction": list(map(str, found.interaction)),
         "group_pairs": _records(found.group_pairs),
         "typical": {
@@ -59,7 +61,7 @@ def as_dict(found: Findings) -> dict[str, Any]:
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     def plain(field: str, value: Any) -> Any:
-        if field in _NUMBERS or field.startswith(mean_field("")):
+        if field in _NUMBERS or field.startswith((mean_field(""), correlation_field(""))):
             return float(value) if math.isfinite(value) else None
         return str(value)
 

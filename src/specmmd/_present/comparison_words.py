@@ -4,11 +4,16 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from specmmd._explain import LEVEL, STRICT_LEVEL, Findings
-from specmmd._tables import listing, shorten
+from specmmd._core.names import Abbreviate, abbreviator, listing, shorten
+from specmmd._explain import LEVEL, STRICT_LEVEL, Findings, correlation_field
+
+MARK = "*"
+_MOST_GROUPS_LISTED = 6
 
 
 class Section(NamedTuple):
+    """A sentence and its table. A row whose first cell is `MARK` under no heading is a finding."""
+
     sentence: str
     header: tuple[str, ...] = ()
     rows: tuple[tuple[str, ...], ...] = ()
@@ -26,9 +31,10 @@ def schema(found: Findings, most: int) -> list[str]:
 
 
 def headline(found: Findings) -> str:
-    sizes = [f"{shorten(name)} ({size:,} rows)" for name, size in found.sizes.items()]
+    short = abbreviator(found.sizes)
+    sizes = [f"{short(name)} ({size:,} rows)" for name, size in found.sizes.items()]
     groups = f"{', '.join(sizes[:-1])} and {sizes[-1]}"
-    groups = groups if len(sizes) <= 6 else f"the {len(sizes)} groups"
+    groups = groups if len(sizes) <= _MOST_GROUPS_LISTED else f"the {len(sizes)} groups"
     if not differs(found):
         covered, total = found.coverage
         return (
@@ -58,21 +64,23 @@ def dependent_pairs(found: Findings) -> pd.DataFrame:
     return found.dependence[(found.dependence["pvalue"] <= level) & differs(found)]
 
 
+def column_names(found: Findings, width: int = 40) -> Abbreviate:
+    return abbreviator([*found.columns.index, *found.set_aside], width)
+
+
 def sections(found: Findings, most: int) -> list[Section]:
     """The findings as sentences, each with a table of up to ``most`` rows."""
-    parts = [_columns(found, most)]
+    short = column_names(found)
+    parts = [_columns(found, short, most)]
     if len(pairs := dependent_pairs(found)):
-        sentence = f"The dependence differs in {counting(len(pairs), 'pair')} of columns"
-        parts.append(_pairs(f"{sentence} (approximate)", pairs, most))
+        parts.append(_dependence(found, pairs, short, most))
     if len(found.interaction) > (2 if len(pairs) else 0):
         names = listing(found.interaction)
         parts.insert(1, Section(f"The groups differ in how these columns combine: {names}."))
     if len(found.group_pairs) and differs(found):
-        clear = found.group_pairs["pvalue"] <= LEVEL
-        sentence = f"Pairs of groups that differ: {clear.sum()} of {len(clear)}"
-        parts.append(_pairs(sentence, found.group_pairs, most))
+        parts.append(_group_pairs(found, most))
     if found.set_aside:
-        rows = [(shorten(name), shorten(why, 90)) for name, why in found.set_aside.items()]
+        rows = [(short(name), shorten(why, 90)) for name, why in found.set_aside.items()]
         sentence = "Columns whose values are set aside"
         if any(name in found.columns.index for name in found.set_aside):
             sentence += " (traits such as missingness, repeats and length still count)"
@@ -84,11 +92,11 @@ def sections(found: Findings, most: int) -> list[Section]:
 
 
 def typical(found: Findings) -> dict[Any, pd.DataFrame]:
-    """The typical rows, or none without evidence of a difference, since then they are noise."""
+    """The rows that most set each group apart. Without evidence of a difference they are noise."""
     return found.typical if differs(found) else {}
 
 
-def _columns(found: Findings, most: int) -> Section:
+def _columns(found: Findings, short: Abbreviate, most: int) -> Section:
     clear, total = found.columns[found.columns["pvalue"] <= LEVEL], len(found.columns)
     if clear.empty:
         sentence = f"No column differs detectably on its own ({total:,} compared)."
@@ -102,7 +110,7 @@ def _columns(found: Findings, most: int) -> Section:
         sentence += ". The overall test does not confirm them, so take them as leads"
     rows = [
         (
-            shorten(row.Index),
+            short(row.Index),
             f"{row.pvalue:.3g}",
             f"{row.evidence:.1f}",
             row.difference,
@@ -113,16 +121,43 @@ def _columns(found: Findings, most: int) -> Section:
     return _table(sentence, ("column", "p", "evidence", "difference", "detail"), rows, most)
 
 
-def _pairs(sentence: str, pairs: pd.DataFrame, most: int) -> Section:
+def _dependence(found: Findings, pairs: pd.DataFrame, short: Abbreviate, most: int) -> Section:
+    group_name = abbreviator(found.sizes)
+
+    def detail(pair: dict[str, Any]) -> str:
+        values = [(pair[correlation_field(name)], group_name(name)) for name in found.sizes]
+        between = " vs "
+        if len(values) > _MOST_GROUPS_LISTED and (known := [x for x in values if pd.notna(x[0])]):
+            values, between = [min(known), max(known)], " to "
+        shown = [f"{'none' if pd.isna(r) else f'{r:z.2f}'} ({name})" for r, name in values]
+        return f"{pair['measure']}: {between.join(shown)}"
+
     rows = [
-        (shorten(first), shorten(second), "no shared stratum" if pd.isna(p) else f"{p:.3g}")
-        for first, second, p in pairs[["first", "second", "pvalue"]].to_numpy(object)
+        (short(pair["first"]), short(pair["second"]), f"{pair['pvalue']:.3g}", detail(pair))
+        for pair in pairs.to_dict("records")
     ]
-    return _table(sentence, ("first", "second", "adjusted p"), rows, most)
+    sentence = f"The dependence differs in {counting(len(pairs), 'pair')} of columns (approximate)"
+    return _table(sentence, ("first", "second", "adjusted p", "detail"), rows, most)
+
+
+def _group_pairs(found: Findings, most: int) -> Section:
+    pairs, short = found.group_pairs, abbreviator(found.sizes)
+    rows = [
+        (
+            MARK if p <= LEVEL else "",
+            short(a),
+            short(b),
+            "no shared stratum" if pd.isna(p) else f"{p:.3g}",
+        )
+        for a, b, p in pairs[["first", "second", "pvalue"]].to_numpy(object)
+    ]
+    count = (pairs["pvalue"] <= LEVEL).sum()
+    sentence = f"Pairs of groups that differ: {count} of {len(pairs)}, marked {MARK}"
+    return _table(sentence, ("", "first", "second", "adjusted p"), rows, most)
 
 
 def _table(sentence: str, header: tuple[str, ...], rows: list[Any], most: int) -> Section:
-    cut = f"; the first {most}" if len(rows) > most else ""
+    cut = f"; only the first {most} of {len(rows):,} are shown" if len(rows) > most else ""
     return Section(f"{sentence}{cut}:", header, tuple(rows[:most]))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from pyarrow import ArrowException
 
 from specmmd._core.messages import InputError, Phrase
+from specmmd._core.names import abbreviator
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array
 from specmmd._tables import embeddings, limits, roles, traits
@@ -113,7 +114,8 @@ def select(
 
     by_key = dict(zip(keys, tracked("Columns", choose, keys), strict=True))
     choices = {tables.names[key]: choice for key, choice in by_key.items()}
-    changes = [f"{shorten(name)!r} {one.change}" for name, one in choices.items() if one.change]
+    short = abbreviator(choices)
+    changes = [f"{short(name)!r} {one.change}" for name, one in choices.items() if one.change]
     columns = [column for key in sorted(by_key) for column in by_key[key].columns]
     if not columns:
         reasons = [f"{shorten(name)}: {one.change or one.reason}" for name, one in choices.items()]

@@ -10,6 +10,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
+from specmmd._core.names import listing as listing
+from specmmd._core.names import shorten as shorten
 from specmmd._core.types import Array
 
 MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "NaT", r"\N"]
@@ -58,20 +60,8 @@ def tidy_name(name: Any) -> str:
     )
 
 
-def shorten(value: Any, width: int = 40) -> str:
-    """One printable line, so that data can neither steer a terminal nor flood it."""
-    line = "".join(letter if letter.isprintable() else " " for letter in str(value)[: width + 1])
-    return line if len(line) <= width else line[: width - 1] + "…"
-
-
 def suggestion(name: str, known: Iterable[str]) -> str:
     spelt = {option.casefold(): option for option in known}
     if nearest := difflib.get_close_matches(name.casefold(), spelt, n=1):
         return f"did you mean {spelt[nearest[0]]!r}?"
     return f"there are {listing(spelt.values())}"
-
-
-def listing(names: Iterable[Any], most: int = 8) -> str:
-    shown = [repr(shorten(name)) for name in names]
-    first = ", ".join(shown[:most])
-    return f"{first} and {len(shown) - most:,} more" if len(shown) > most else first
