@@ -330,4 +330,6 @@ def test_missingness_is_a_dependence_only_if_it_depends():
 
 def test_shared_rows_are_remarked_on():
     rows = np.random.default_rng(0).normal(size=(150, 10))
-    assert "share rows" in compare(rows, rows).notes[0]
+    copies, auc = compare(rows, rows).notes
+    assert "100% of 'a'" in copies
+    assert "share rows" in auc

@@ -1,7 +1,6 @@
 """Users' names and values as short, printable lines."""
 
 from collections.abc import Callable, Iterable
-from os.path import commonprefix
 from typing import Any
 
 Abbreviate = Callable[[Any], str]
@@ -21,8 +20,8 @@ def abbreviator(names: Iterable[Any], width: int = 40) -> Abbreviate:
     """`shorten` for these names, but such that no two of them look the same."""
     labels = {text: shorten(text, width) for text in map(str, names)}
     for alike in _collisions(labels):
-        start = max(len(commonprefix(alike)) - _CONTEXT, 0)
-        end = max(len(commonprefix([text[::-1] for text in alike])) - _CONTEXT, 0)
+        start = max(_shared_start(alike) - _CONTEXT, 0)
+        end = max(_shared_start([text[::-1] for text in alike]) - _CONTEXT, 0)
         for text in alike:
             if len(text) > width:
                 middle = shorten(text[start : len(text) - end], width - width // 4 - 2)
@@ -36,6 +35,12 @@ def listing(names: Iterable[Any], most: int = 8) -> str:
     names = list(names)
     first = ", ".join(map(repr, map(abbreviator(names), names[:most])))
     return f"{first} and {len(names) - most:,} more" if len(names) > most else first
+
+
+def _shared_start(texts: list[str]) -> int:
+    """How many leading characters the texts have in common."""
+    pairs = enumerate(zip(min(texts), max(texts), strict=False))
+    return next((place for place, (a, b) in pairs if a != b), len(min(texts)))
 
 
 def _collisions(labels: dict[str, str]) -> list[list[str]]:

@@ -40,7 +40,7 @@ def on_differing(
             f"Each value of {listing(nested)} lies in one group only.",
             Phrase(
                 "If the values are donors, batches or the like, the p-value is too small: pass the "
-                "column as {clusters}. Only if its rows are independent, leave it out with {ignore}."
+                "column as {clusters}. If the rows are independent, leave it out with {ignore}."
             ),
         )
     doubtful: dict[str, list[Any]] = {}
