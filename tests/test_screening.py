@@ -250,7 +250,7 @@ def test_donors_that_are_larger_in_one_group_are_no_difference():
     assert (found["pvalue"] <= 0.05).sum() <= binomial_range(20, 0.05, risk=0.01)[1]
     first = donor < 12
     notes = compare(rows[first], by=donor[first] // 6, clusters=donor[first], rng=0).notes
-    assert any("the test drew 48 of the 324" in note for note in notes)
+    assert any("The test drew 48 of the 324" in note for note in notes)
 
 
 def test_each_value_of_within_has_its_own_scale():

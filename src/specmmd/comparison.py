@@ -13,7 +13,7 @@ from specmmd._core.messages import InputError, Phrase
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
 from specmmd._explain import Findings, explain
-from specmmd._pooled import FOR_TABLES, landmarks_for_table, permutation_test
+from specmmd._pooled import landmarks_for_table, permutation_test
 from specmmd._tables import Indicators, Tables, encode, group_rows, select
 
 if TYPE_CHECKING:
@@ -233,7 +233,6 @@ def compare(
     run = permutation_test(
         rows,
         grouping.design,
-        FOR_TABLES,
         count,
         generator,
         smallest_p=smallest_p,

@@ -14,7 +14,7 @@ from specmmd._core.scales import Scales
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Array, Kernel, Seed
 from specmmd._gram.grid import BANDWIDTH_FACTORS
-from specmmd._pooled import FOR_ARRAYS, permutation_test, result_of
+from specmmd._pooled import permutation_test, result_of
 from specmmd._selection import KernelChoice, Selection
 
 __all__ = ["pooled_test"]
@@ -52,14 +52,16 @@ def pooled_test(
         Groups are compared within strata only.
     clusters
         A label for each row, such as its donor. A cluster lies in one group and one stratum, and
-        is permuted whole. Each counts alike, whatever its size.
+        is permuted whole. Each counts alike, whatever its size. Where sizes vary, rows are drawn
+        at random so that every group's clusters have the same sizes.
     kernel
         Use the regularized statistics of these kernels, and nothing else. As in `spectral_test`:
         ``"gaussian"``, ``"laplace"`` or a subclass of `RadialKernel`, for nine bandwidths around
         the median distance; a kernel object or a function ``(a, b) -> matrix``; or a list of any
         of these. One `Gaussian` is quickest.
     n_resamples
-        The number of permutations B; the smallest p-value is 1/(B + 1).
+        The number of permutations B; the smallest p-value is 1/(B + 1). A design that allows no
+        more than 4,096 labelings gets them all instead.
     smallest_p
         Go on permuting while the p-value stays small, until it can be as small as this, which is
         10⁻⁷ at least. The p-value is still exact. The result's ``null_distribution`` and ``grid``
@@ -93,6 +95,8 @@ def pooled_test(
 
     Besag and Clifford (1991). Sequential Monte Carlo p-values. Biometrika 78, 301–304.
 
+    Fischer, Barry and Ramdas (2024). Multiple testing with anytime-valid Monte Carlo p-values.
+
     Examples
     --------
     >>> from specmmd import pooled_test
@@ -120,7 +124,6 @@ def pooled_test(
     run = permutation_test(
         rows,
         design,
-        FOR_ARRAYS,
         count,
         generator,
         smallest_p=smallest_p,

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from specmmd._core.stopping import anytime_valid, besag_clifford
+from specmmd._core.stopping import anytime_valid, fixed_count
 
 import naive
 from support import binomial_range
@@ -47,18 +47,14 @@ def test_a_clear_difference_needs_about_two_draws_over_the_target():
     drawn = count(1)
     chunks = (np.zeros(100, bool) for _ in drawn)
     found = anytime_valid(chunks, 999, 1e-4)
-    assert (found.pvalue, found.final) == (pytest.approx(1e-4, rel=1e-3), False)
+    assert (found.pvalue, found.final) == (1e-4, False)
     assert 100 * next(drawn) < 2.2 / 1e-4
 
 
-@given(st.floats(0.001, 0.3), st.integers(0, 99), st.sampled_from([9, 99]), st.integers(1, 70))
-def test_besag_and_cliffords_rule_is_the_one_draw_at_a_time(share, seed, n_resamples, chunks):
-    exceeds = next(stream(share, seed, 2000))
-    times = np.flatnonzero(exceeds) + 1
-    if len(times) < 16:
-        expected = (1 + len(times)) / 2001, 2000
-    elif times[15] > n_resamples:
-        expected = 16 / times[15], times[15]
-    else:
-        expected = (1 + exceeds[:n_resamples].sum()) / (1 + n_resamples), n_resamples
-    assert besag_clifford(np.array_split(exceeds, chunks), n_resamples) == (*expected, True)
+def test_a_first_look_one_exceedance_short_of_final_keeps_its_p_value():
+    exceeds = np.arange(999) < 15
+    assert anytime_valid([exceeds], 999, 1.0) == (pytest.approx(0.016), 999, False)
+
+
+def test_a_fixed_count_includes_the_observed_labeling():
+    assert fixed_count(np.array_split(np.arange(99) % 10 == 0, 4)) == (0.11, 99, True)

@@ -18,7 +18,6 @@ from specmmd._explain.ranking import column_pvalues
 from specmmd._explain.weighted import WeightedSets
 from specmmd._explain.witness import Witness
 from specmmd._pooled.engine import permutation_test
-from specmmd._pooled.procedures import FOR_TABLES
 from specmmd._tables.columns import CategoryColumn, NumberColumn
 from specmmd._tables.indicators import Indicators
 from specmmd.experiments.studies.compare_audit import Explanation
@@ -114,7 +113,7 @@ def test_the_least_adjusted_p_value_of_null_columns_is_uniform(labels):
     for _ in range(300):
         values = rng.exponential(size=(60, 2)) + 2 * rng.normal(size=(30, 2))[shared]
         columns = [NumberColumn(j, one) for j, one in enumerate(values.T)]
-        run = permutation_test(Matrix(values), design, FOR_TABLES, 19, rng, n_landmarks=2)
+        run = permutation_test(Matrix(values), design, 19, rng, n_landmarks=2)
         least.append(column_pvalues(columns, np.arange(3), Indicators([]), run)[1].min())
     for level in (0.05, 0.25, 0.5):
         low, high = binomial_range(len(least), level, risk=1e-3)

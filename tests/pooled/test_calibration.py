@@ -7,14 +7,13 @@ import pytest
 
 from specmmd import Gaussian, pooled_test
 from specmmd._core.design import Design
-from specmmd._core.stopping import EXCEEDANCES
 from specmmd._pooled import permutations
 from specmmd._pooled.bins import assign_to_bins
-from specmmd._pooled.calibration import calibrate
+from specmmd._pooled.calibration import calibrate, learn_normal_scores, learn_tail_scores
 from specmmd._pooled.family import BinnedFeatures, Statistic, each
 from specmmd._pooled.permutations import PermutationScheme, Resampling
-from specmmd._pooled.procedures import FOR_ARRAYS
 
+import naive
 from support import binomial_range
 
 X, Y = np.random.default_rng(0).normal(size=(2, 30, 2))
@@ -25,9 +24,7 @@ def null_pvalue(scheme, rng, n_resamples, smallest_p=None):
     features = scheme.blocks.standardised(rng.exponential(size=(len(scheme.design.groups), 3)))
     parts = [BinnedFeatures(features, {Statistic("sum"): np.ones(3)}, {Statistic("peak"): each})]
     resampling = Resampling(scheme, n_resamples, rng)
-    return calibrate(
-        parts, lambda _: np.array([0.5, 0.5]), resampling, FOR_ARRAYS, smallest_p
-    ).pvalue
+    return calibrate(parts, lambda _: np.array([0.5, 0.5]), resampling, smallest_p).pvalue
 
 
 @pytest.mark.parametrize(("n_resamples", "smallest_p"), [(199, None), (19, 0.001)])
@@ -68,11 +65,11 @@ def test_the_scale_is_learnt_from_all_the_ranked_labelings_or_from_none(n_resamp
 
 def test_the_sequential_rule_stops_where_enough_have_reached_the_statistic():
     fixed = pooled_test(X, Y + 0.7, n_resamples=99_999, **QUICK)
-    stop = np.flatnonzero(fixed.null_distribution >= fixed.statistic - 1e-5)[EXCEEDANCES - 1] + 1
-    assert stop > 1023
+    exceeds = fixed.null_distribution >= fixed.statistic - 1e-5
     early = pooled_test(X, Y + 0.7, n_resamples=1023, smallest_p=1e-7, **QUICK)
-    assert early.pvalue == EXCEEDANCES / stop
-    assert f"continued to {stop:,} resamples" in early.method
+    assert early.pvalue == pytest.approx(naive.sequential_pvalue(exceeds, 1023))
+    assert early.pvalue < 16 / 1023
+    assert "continued to" in early.method
     np.testing.assert_array_equal(early.null_distribution, fixed.null_distribution[:1023])
 
 
@@ -99,3 +96,12 @@ def test_memory_does_not_grow_with_the_resamples():
 
     peak()
     assert max(peak(n_resamples=12_000), peak(smallest_p=1e-4)) < 1.3 * peak(n_resamples=2999)
+
+
+def test_a_peak_that_seldom_varies_scores_no_more_than_its_clearest_candidate():
+    null = np.random.default_rng(0).normal(5, 0.01, (1000, 2))
+    values = np.array([[5.01, 5.01], [0.4 * 4**2] * 2, [0.4 * 9**2] * 2])
+    plain, bounded = learn_normal_scores(null)(values), learn_tail_scores(null, 1)(values)
+    assert plain[1:].min() > 10
+    np.testing.assert_array_equal(bounded[:, 0], plain[:, 0])
+    assert bounded[:, 1] == pytest.approx([plain[0, 1], 6, 9])

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from specmmd._core.enumeration import every_assignment
 from specmmd._core.execution import jit
 from specmmd._core.messages import InputError, Phrase, Text
 from specmmd._core.types import Array, Floats
@@ -132,17 +132,11 @@ class Design:
         return members
 
     def every_labeling(self) -> Array:
-        """Of two groups, the labelings that `labeling_count` counts, the observed one first."""
-        order = np.argsort(self.strata, kind="stable")
-        strata = np.split(order, np.cumsum(self.counts.sum(axis=1))[:-1])
-        choices = map(combinations, (one.tolist() for one in strata), self.counts[:, 0].tolist())
-        found = (tuple(chain(*parts)) for parts in product(*choices))
-        observed = tuple(order[self.groups[order] == 0].tolist())
-        if np.array_equal(*self.counts[self.mixed()].T):
-            # Of a labeling and its mirror image, keep the one that leaves this subject in place.
-            fixed = int(self.mixed()[self.strata].argmax())
-            found = (members for members in found if (fixed in members) == (fixed in observed))
-        return np.array([observed, *(other for other in found if other != observed)], np.uint32)
+        """The labelings that `labeling_count` counts, the observed one first."""
+        free = np.flatnonzero(self.mixed()[self.strata])
+        labels = np.tile(self.groups, (round(self.labeling_count()), 1))
+        labels[:, free] = every_assignment(self.groups[free], self.strata[free])
+        return np.argsort(labels, axis=1, kind="stable")[:, : self.bounds[-2]].astype(np.uint32)
 
 
 def rank_within_group(labels: Array) -> Array:

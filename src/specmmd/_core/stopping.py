@@ -1,7 +1,7 @@
 """When to stop permuting, and the p-value that is exact under that rule.
 
-An *exceedance* is a random labeling that reaches the observed statistic. Both rules take them in
-chunks, draw at least B labelings, and give the usual p-value if 16 exceedances come by then.
+An *exceedance* is a random labeling that reaches the observed statistic. They come in chunks. The
+sequential rule draws at least B labelings, and gives the usual p-value if 16 exceed by then.
 """
 
 import math
@@ -36,17 +36,9 @@ def check_smallest_p(smallest_p: float | None) -> None:
         raise InputError(f"smallest_p must be at least {least:g} and below 1, not {smallest_p!r}")
 
 
-def besag_clifford(exceedances: Iterable[Array], n_resamples: int) -> SequentialPvalue:
-    """Go on past ``n_resamples`` draws until the 16th exceedance, or until the draws run out."""
-    drawn = reached = 0
-    for chunk in exceedances:
-        counts, draws = reached + np.cumsum(chunk), drawn + 1 + np.arange(len(chunk))
-        if (stops := np.flatnonzero((counts >= EXCEEDANCES) & (draws >= n_resamples))).size:
-            reached, drawn = int(counts[stops[0]]), int(draws[stops[0]])
-            if drawn > n_resamples:
-                return SequentialPvalue(EXCEEDANCES / drawn, drawn)
-            break
-        reached, drawn = reached + int(chunk.sum()), drawn + len(chunk)
+def fixed_count(exceedances: Iterable[Array]) -> SequentialPvalue:
+    """The usual p-value, of a test that is not to be continued."""
+    reached, drawn = np.sum([(chunk.sum(), len(chunk)) for chunk in exceedances], axis=0).tolist()
     return SequentialPvalue((1 + reached) / (1 + drawn), drawn)
 
 
@@ -72,13 +64,15 @@ def anytime_valid(
             continue
         if (early := int(np.sum(times <= n_resamples))) >= EXCEEDANCES:
             return SequentialPvalue((1 + early) / (n_resamples + 1), n_resamples)
-        most = max(
-            _stopping_time_for(target, n_resamples), _stopping_time(times[:early], n_resamples)
-        )
+        enough = _stopping_time_for(target, n_resamples)
+        at_first = _stopping_time(times[:early], n_resamples)
+        most = max(enough, at_first)
         stop, final = _stopping_time(times, drawn), len(times) >= EXCEEDANCES
-        if final or stop >= most:
-            pvalue = _tail_probability(min(stop, most), n_resamples)
-            return SequentialPvalue(pvalue, drawn, final and stop <= most)
+        if final and stop <= most:
+            return SequentialPvalue(_tail_probability(stop, n_resamples), drawn)
+        if stop >= most:
+            bound = target if enough > at_first else _tail_probability(at_first, n_resamples)
+            return SequentialPvalue(bound, drawn, final=False)
     raise AssertionError("the permutations ran out")
 
 

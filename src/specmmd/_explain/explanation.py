@@ -71,6 +71,7 @@ def explain(
         result=result_of(run),
         _preview=_preview(leading, pairs, folds, run),
         _drawn=run.calibration.drawn,
+        _needs_more_resamples=run.needs_more_resamples,
         schema_changes=selection.schema_changes,
         coverage=(selection.covered, selection.total),
         interaction=witness.interacting(auc, rng) if unexplained else [],

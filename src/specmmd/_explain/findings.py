@@ -41,6 +41,7 @@ class Findings:
     result: Result
     _preview: Preview
     _drawn: int
+    _needs_more_resamples: bool
     schema_changes: list[str]
     coverage: tuple[int, int]
     interaction: list[Any]

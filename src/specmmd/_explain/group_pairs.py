@@ -9,7 +9,7 @@ from specmmd._core.adjustment import holm
 from specmmd._core.design import Design
 from specmmd._core.progress import counted
 from specmmd._core.rows import Rows, Subset
-from specmmd._pooled import FOR_TABLES, permutation_test
+from specmmd._pooled import permutation_test
 from specmmd._tables import Grouping, Indicators
 
 MOST_GROUPS = 20
@@ -39,7 +39,6 @@ def compare_pairs(
         test = permutation_test(
             Subset(rows, chosen),
             design,
-            FOR_TABLES,
             count,
             rng,
             n_landmarks=landmarks,

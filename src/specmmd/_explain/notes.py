@@ -72,6 +72,12 @@ def on_selection(selection: SelectedColumns) -> Iterator[Note]:
 def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterator[Note]:
     if complaint := run.too_coarse(grouping.subjects):
         yield Note(Phrase("{};", complaint.cause), Phrase("{}.", complaint.remedy))
+    elif run.calibration.enumerated:
+        count = run.calibration.drawn + 1
+        yield Note(
+            f"The p-value is exact, from all {count:,} ways to split the {grouping.subjects}. "
+            f"This design allows none smaller than 1/{count} = {1 / count:.3g}."
+        )
     if highest_auc < 0.5:
         yield Note(
             "The AUC is below guessing.",
@@ -81,6 +87,8 @@ def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterato
             ),
         )
     design = grouping.design
+    if np.bincount(design.groups).min() == 1:
+        yield Note("A group is a single cluster, so the AUC and the effects cannot be estimated.")
     if grouping.crossed:
         yield Note(
             f"{grouping.crossed:,} clusters occur in more than one group, so the groups are "
@@ -100,8 +108,8 @@ def on_sampling(grouping: Grouping, run: PooledRun, scored: int) -> Iterator[Not
     groups, bins = grouping.groups, run.bins
     if run.equalised:
         yield Note(
-            "The clusters' sizes differ by group, which would pass for a difference in the rows. "
-            f"To even them out, the test drew {len(bins.rows):,} of the {len(groups):,} at random."
+            f"The test drew {len(bins.rows):,} of the {len(groups):,} rows at random, to give "
+            "every group's clusters the same sizes. Unequal ones would pass for a difference."
         )
     elif len(bins.rows) < 0.99 * len(groups):
         yield Note(

@@ -14,15 +14,11 @@ from specmmd._pooled.family import Statistic
 from specmmd._pooled.features import sum_over_bins
 from specmmd._pooled.nystrom import GaussianBandwidths
 from specmmd._pooled.permutations import BinLabelings, Resampling
-from specmmd._pooled.procedures import FOR_ARRAYS, FOR_SCREENS, FOR_TABLES
 from specmmd._pooled.ranks import Ranks, add_products, normal_quantiles
 from specmmd._pooled.result import result_of
 from specmmd._pooled.sizing import feature_count, landmarks_for_table
 
 __all__ = [
-    "FOR_ARRAYS",
-    "FOR_SCREENS",
-    "FOR_TABLES",
     "BinLabelings",
     "GaussianBandwidths",
     "PooledRun",

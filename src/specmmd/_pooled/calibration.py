@@ -1,37 +1,40 @@
 """The third stage: scale the statistics, combine them, and rank the observed labeling."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from specmmd._core.design import Design
 from specmmd._core.progress import counted, tracked
-from specmmd._core.stopping import anytime_valid, besag_clifford
+from specmmd._core.stopping import anytime_valid, fixed_count
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.family import BinnedFeatures, Statistic
 from specmmd._pooled.permutations import BinLabelings, Resampling
-from specmmd._pooled.procedures import Procedure
 
 # Scores closer than this count as tied.
 _TOLERANCE = 1e-5
 # exp(3t) is the likelihood ratio of a normal score t for an effect that is just detectable.
 _SHARPNESS = 3.0
-# As a smallest p-value, this asks for more labelings than anyone will draw.
-_UNREACHABLE = 2.0**-60
+_MOST_ENUMERATED = 4096
+# A peak is the log of Σ exp(0.4 χ²), a sum of Bayes factors with one for each candidate.
+_PEAK_RATE = 0.4
+# The Wilson–Hilferty score is taken at its word up to here.
+_MOST_TRUSTED_SCORE = 6.0
 
 
 class Calibration(NamedTuple):
     """The combined statistic, and for each of its parts the normal score and unadjusted p-value.
 
     ``drawn`` labelings beside the observed one gave ``pvalue``, which more of them may lower unless
-    it is ``final``. The other fields rest on the first ``n_resamples`` of them.
+    it is ``final``. The other fields rest on the first ``n_resamples`` of them, unless the
+    design's labelings were all ``enumerated``.
     """
 
     pvalue: float
     drawn: int
     final: bool
+    enumerated: bool
     statistic: float
     null_distribution: Floats
     statistics: list[Statistic]
@@ -46,7 +49,7 @@ class Evaluator:
         self._components = components
         totals = list(dict.fromkeys(one for part in components for one in part.totals))
         peaks = list(dict.fromkeys(one for part in components for one in part.peaks))
-        self.statistics = totals + peaks
+        self.statistics, self.first_peak = totals + peaks, len(totals)
         self._places = {one: place for place, one in enumerate(self.statistics)}
         self._squares = np.zeros((len(components[0].features), len(totals)))
         for part in components:
@@ -56,9 +59,8 @@ class Evaluator:
 
     def __call__(self, labelings: BinLabelings) -> Floats:
         """The statistics' values, by labeling and statistic."""
-        count = self._squares.shape[1]
         values = np.full((len(labelings), len(self.statistics)), -np.inf)
-        values[:, :count] = -labelings.diagonals(self._squares)
+        values[:, : self.first_peak] = -labelings.diagonals(self._squares)
         found = tracked("Statistics", partial(_evaluate, labelings), self._components)
         for (totals, peaks), part in zip(found, self._components, strict=True):
             values[:, [self._places[one] for one in part.totals]] += totals
@@ -91,39 +93,33 @@ def calibrate(
     components: Sequence[BinnedFeatures],
     weigh: Callable[[Sequence[Statistic]], Floats],
     resampling: Resampling,
-    procedure: Procedure,
     smallest_p: float | None = None,
 ) -> Calibration:
     """The weighted soft maximum of the statistics' normal scores, and its p-value."""
-    evaluator, scheme, count = Evaluator(components), resampling.scheme, resampling.n_resamples
-    stop = besag_clifford
-    chunks: Iterable[Floats]
-    if _is_enumerated(scheme.design, procedure):
-        values = evaluator(BinLabelings(scheme, scheme.design.every_labeling()))
-        chunks, count = [learn_normal_scores(values)(values)], len(values) - 1
-    else:
-        longest = resampling.reaching(_UNREACHABLE if procedure.anytime else smallest_p)
-        chunks = longest.scaled(evaluator, learn_normal_scores)
-        chunks = counted("Permutations", chunks, longest.chunk_count)
-        if procedure.anytime:
-            stop = partial(anytime_valid, target=smallest_p or 1)
+    enumerated = 1 < resampling.scheme.design.labeling_count() <= _MOST_ENUMERATED
+    if enumerated:
+        resampling, smallest_p = resampling.exhaustive(), None
+    evaluator, count = Evaluator(components), resampling.n_resamples
     tally = _Tally(weigh(evaluator.statistics), count)
-    pvalue = stop(map(tally.exceedances, chunks), count)
+    if smallest_p is None:
+        chunks = resampling.scaled(evaluator, learn_normal_scores)
+        chunks = counted("Permutations", chunks, resampling.chunk_count)
+        pvalue = fixed_count(map(tally.exceedances, chunks))
+    else:
+        learn = partial(learn_tail_scores, first_peak=evaluator.first_peak)
+        chunks = resampling.endless().scaled(evaluator, learn)
+        chunks = counted("Permutations", chunks)
+        pvalue = anytime_valid(map(tally.exceedances, chunks), count, smallest_p)
     tally.combined.flags.writeable = False
     return Calibration(
         *pvalue,
+        enumerated,
         float(tally.combined[0]),
         tally.combined[1:],
         evaluator.statistics,
         tally.observed,
         tally.reached / (count + 1),
     )
-
-
-def _is_enumerated(design: Design, procedure: Procedure) -> bool:
-    if design.group_count > 2 or not procedure.most_enumerated:
-        return False
-    return design.labeling_count() <= procedure.most_enumerated
 
 
 def learn_normal_scores(null: Floats) -> Callable[[Floats], Floats]:
@@ -147,6 +143,24 @@ def learn_normal_scores(null: Floats) -> Callable[[Floats], Floats]:
     return normal_scores
 
 
+def learn_tail_scores(null: Floats, first_peak: int) -> Callable[[Floats], Floats]:
+    """`learn_normal_scores` for a test that draws far more labelings than ``null`` has.
+
+    A narrow kernel's eigenfunctions rest on few rows each, so their peak hardly varies, until one
+    labeling in 10⁵ lines up a wider one and gets a score of 10. So a peak's score is kept to the
+    z-score that a single candidate would need to make it.
+    """
+    normal_scores = learn_normal_scores(null)
+
+    def tail_scores(values: Floats) -> Floats:
+        scores = normal_scores(values)
+        limits = np.sqrt(np.maximum(values[:, first_peak:] / _PEAK_RATE, _MOST_TRUSTED_SCORE**2))
+        scores[:, first_peak:] = np.minimum(scores[:, first_peak:], limits)
+        return scores
+
+    return tail_scores
+
+
 def log_sum_exp(exponents: Floats) -> Floats:
     """The log of the sum of each row's exponentials. The argument is overwritten."""
     largest = exponents.max(axis=1)
@@ -157,8 +171,7 @@ def log_sum_exp(exponents: Floats) -> Floats:
 def _evaluate(labelings: BinLabelings, part: BinnedFeatures) -> tuple[Floats, list[Floats]]:
     """The weighted sums of a part's squared components, and their soft maxima, by labeling."""
     squared = labelings.squared_components(part.features)
-    # A peak is the log of a sum of Bayes factors, one for each candidate.
-    peaks = [log_sum_exp(0.4 * candidates(squared)) for candidates in part.peaks.values()]
+    peaks = [log_sum_exp(_PEAK_RATE * candidates(squared)) for candidates in part.peaks.values()]
     return squared @ _filters(part), peaks
 
 

@@ -1,5 +1,6 @@
 """The engine's one entry: from rows and a design to a p-value."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -18,7 +19,6 @@ from specmmd._pooled.cluster_sizes import rows_of_equal_clusters
 from specmmd._pooled.families.categories import category_components
 from specmmd._pooled.features import fit, fit_kernels
 from specmmd._pooled.permutations import PermutationScheme, Resampling
-from specmmd._pooled.procedures import Procedure
 from specmmd._pooled.ranks import SHAPES
 from specmmd._pooled.sizing import choose_bins, choose_landmarks
 
@@ -27,9 +27,9 @@ from specmmd._pooled.sizing import choose_bins, choose_landmarks
 class PooledRun:
     """A finished test, with what it takes to calibrate more statistics on the same labelings.
 
-    ``resampling`` has the first ``n_resamples`` labelings, ``column_sums`` is by bin, column and
-    shape, and ``indicator_sums`` is by bin and indicator. If the clusters were ``equalised``,
-    ``bins`` holds only some of each one's rows.
+    ``resampling`` has the first ``n_resamples`` labelings, or all if they are no more than that.
+    ``column_sums`` is by bin, column and shape, and ``indicator_sums`` is by bin and indicator. If
+    the clusters were ``equalised``, ``bins`` holds only some of each one's rows.
     """
 
     design: Design
@@ -42,10 +42,17 @@ class PooledRun:
     indicator_sums: Floats
     calibration: Calibration
 
+    @property
+    def needs_more_resamples(self) -> bool:
+        """Whether the p-value is as small as the resamples allow, though the design allows less."""
+        found = self.calibration
+        least = 1 / (found.drawn + 1) if found.final else self.smallest_p or 0
+        return found.pvalue <= least and not found.enumerated
+
     def too_coarse(self, subjects: str) -> Message | None:
         """Why p ≤ 0.05 was out of reach, if it was. ``subjects`` names what is exchanged."""
         labelings = self.resampling.scheme.design.labeling_count()
-        n_resamples = self.resampling.reaching(self.smallest_p).n_resamples
+        n_resamples = max(self.calibration.drawn, math.ceil(1 / (self.smallest_p or 1)) - 1)
         cause = f"so few {subjects} to exchange", f"collect more {subjects}"
         return checks.too_coarse(labelings, n_resamples, *cause)
 
@@ -54,7 +61,6 @@ class PooledRun:
 def permutation_test(
     rows: Rows,
     design: Design,
-    procedure: Procedure,
     n_resamples: int,
     rng: np.random.Generator,
     *,
@@ -65,17 +71,21 @@ def permutation_test(
 ) -> PooledRun:
     """Fit features on the pooled rows, sum them over bins, and calibrate by permutation.
 
+    Clusters are sampled down to the same sizes in every group. A design with few labelings gets
+    them all, whatever ``n_resamples`` and ``smallest_p`` are.
+
     Parameters
     ----------
     smallest_p
         Go on past ``n_resamples`` while the p-value stays small, until it can be this small.
+        With one seed, a smaller value continues the same test, so 1 gives a first look at it.
     kernels
         Given some pooled rows, the kernels to use in place of the default features.
     indicators
         Further features, chosen without the labels. Each entry has a code for every row, which is
         −1 for none, and the number of codes.
     """
-    kept = rows_of_equal_clusters(design, rng) if procedure.equalise_clusters else None
+    kept = rows_of_equal_clusters(design, rng)
     tested = design
     if kept is not None:
         rows, tested = Subset(rows, kept), design.at(kept)
@@ -96,7 +106,9 @@ def permutation_test(
 
         components = features.components(sums, resampling.scheme.blocks)
         components += category_components(indicator_sums, resampling.scheme.blocks)
-        calibration = calibrate(components, features.weigh, resampling, procedure, smallest_p)
+        calibration = calibrate(components, features.weigh, resampling, smallest_p)
+    if calibration.enumerated and calibration.drawn <= n_resamples:
+        resampling = resampling.exhaustive()
     return PooledRun(
         design,
         kept is not None,

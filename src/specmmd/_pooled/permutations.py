@@ -6,8 +6,8 @@ groups, up to scale.
 """
 
 import copy
-import math
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -110,12 +110,18 @@ class Resampling:
     def chunk_count(self) -> int:
         return 1 + -(-(self.n_resamples + 1 - len(self._first)) // self._chunk)
 
-    def reaching(self, smallest_p: float | None) -> "Resampling":
-        """These labelings, and after them as many as it takes for the p-value to get that small."""
+    def endless(self) -> "Resampling":
+        """These labelings, and after them as many as anyone will draw."""
         longer = copy.copy(self)
-        if smallest_p is not None:
-            longer.n_resamples = max(self.n_resamples, math.ceil(round(1 / smallest_p, 6)) - 1)
+        longer.n_resamples = sys.maxsize
         return longer
+
+    def exhaustive(self) -> "Resampling":
+        """Every labeling once, in a single chunk."""
+        every = copy.copy(self)
+        every._first = BinLabelings(self.scheme, self.scheme.design.every_labeling())
+        every.n_resamples = len(every._first) - 1
+        return every
 
     def chunks(self) -> Iterator[BinLabelings]:
         """About a thousand labelings at a time. The very first is the observed one."""
@@ -128,7 +134,7 @@ class Resampling:
         self,
         statistics: Callable[[BinLabelings], Floats],
         learn_scale: Callable[[Floats], Callable[[Floats], Floats]],
-    ) -> Iterator[Floats]:
+    ) -> Iterable[Floats]:
         """Each chunk's ``statistics``, on a scale that is learnt from their null distribution.
 
         The scale must not favour the observed labeling over those that it is ranked among. So it

@@ -16,7 +16,9 @@ def result_of(run: PooledRun) -> Result:
     if design.has_clusters:
         about.append(f"{len(design.groups):,} clusters")
     found = run.calibration
-    if found.drawn > run.resampling.n_resamples:
+    if found.enumerated:
+        about.append(f"all labelings, so p cannot go below 1/{found.drawn + 1}")
+    elif found.drawn > run.resampling.n_resamples:
         about.append(f"continued to {found.drawn:,} resamples")
     parts = zip(found.statistics, found.scores.tolist(), found.pvalues.tolist(), strict=True)
     grid = tuple(GridPoint(_describe(one), one.regularization, *rest) for one, *rest in parts)

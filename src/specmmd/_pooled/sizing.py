@@ -28,10 +28,10 @@ def choose_landmarks(requested: int | None, design: Design, columns: int, own_ke
     return requested
 
 
-def landmarks_for_table(design: Design, columns: int) -> int:
-    """The default number or fewer, since the indicators that make a table wide gain little."""
+def landmarks_for_table(design: Design, columns: int) -> int | None:
+    """None for the default, or fewer, since the indicators that make a table wide gain little."""
     affordable = max(128, _MOST_WORK // (len(design.subjects) * columns))
-    return min(_default_landmarks(design, columns), affordable)
+    return affordable if affordable < _default_landmarks(design, columns) else None
 
 
 def _default_landmarks(design: Design, columns: int) -> int:

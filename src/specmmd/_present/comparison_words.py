@@ -43,7 +43,7 @@ def headline(found: Findings) -> str:
         )
     sentence = f"There is evidence of a difference between {groups}: p = {found.pvalue:.3g}."
     count = found._drawn
-    if found.pvalue * (count + 1) < 1.5:
+    if found._needs_more_resamples:
         continued = count > len(found.result.null_distribution)
         remedy = "going on for longer" if continued else "more resamples"
         sentence += f" That is the smallest p of {count:,} resamples; {remedy} could go lower."

@@ -20,7 +20,6 @@ from specmmd._explain import (
     on_exchangeability,
 )
 from specmmd._pooled import (
-    FOR_SCREENS,
     PooledRun,
     feature_count,
     landmarks_for_table,
@@ -79,7 +78,7 @@ class Comparer:
             self._populations[comparison.population],
             self._plan.grouping(comparison, rng),
         )
-        run = self._test(population, grouping, None, rng)
+        run = self._test(population, grouping, 1.0, rng)
         bound = _pvalue(run)
         if bound.final and bound.pvalue > cutoff:
             return bound, Description(*self._auc(population, grouping, False, rng), [], [])
@@ -104,14 +103,13 @@ class Comparer:
         self,
         population: Population,
         grouping: Grouping,
-        target: float | None,
+        target: float,
         rng: np.random.Generator,
     ) -> PooledRun:
         rows = Subset(population.rows, grouping.positions)
         return permutation_test(
             rows,
             grouping.design,
-            FOR_SCREENS,
             self._n_resamples,
             rng,
             smallest_p=target,

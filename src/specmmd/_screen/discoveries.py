@@ -124,7 +124,8 @@ class Screen:
         rows, floor, refusal = self._feasibilities[comparison]
         if refusal:
             yield Note(Phrase("Not tested: {}.", refusal))
-        if floor > self._level or (adjusted > self._level and pvalue < 2 * floor):
+        at_floor = pvalue < 2 * floor and (adjusted > self._level or floor > _LEAST_P)
+        if floor > self._level or at_floor:
             few = f"With so few {self._plan.subjects}"
             yield Note(f"{few} the smallest possible p-value is {floor:.3g}.")
         if unmatched := len(self._plan.rows(*comparison)) - rows:

@@ -137,7 +137,8 @@ def make_grouping(labels: RowLabels) -> Grouping:
         )
         labels = labels.without(what, np.isin(np.arange(len(labels.codes)), positions[alone]))
         positions, sizes, design = designed(labels)
-    _require_enough(names, np.bincount(design.groups).tolist(), 2, "clusters")
+    if design.has_clusters and design.labeling_count() < 2:
+        _require_enough(names, np.bincount(design.groups).tolist(), 2, "clusters")
     named = dict(zip(names, sizes, strict=True))
     return Grouping(named, positions, design, labels.keys, labels.left_out, *declared, crossed)
 
