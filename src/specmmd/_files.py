@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -13,7 +14,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     if _is_stream(path):
         path.write_bytes(data)
         return
-    path = path.resolve()
+    path = resolved(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _draft(path)
     try:
@@ -33,9 +34,16 @@ def require_writable(path: Path) -> None:
     if path.exists() and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     if not _is_stream(path):
-        draft = _draft(path.resolve())
+        draft = _draft(resolved(path))
         draft.touch()
         draft.unlink()
+
+
+def resolved(path: Path) -> Path:
+    """Where a path leads. A loop of links is an `OSError` in every version of Python."""
+    with suppress(FileNotFoundError):
+        path.stat()
+    return path.resolve()
 
 
 def _is_stream(path: Path) -> bool:

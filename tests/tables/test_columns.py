@@ -2,6 +2,7 @@
 
 import ast
 import re
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -61,6 +62,9 @@ def spoilt(values, every, value):
         (["3rd Jan 1970", "Fri, 02 Jan 1970 01:00:00 +0100"], [172800, 86400], ""),
         (["1970-01", "1970-02"], [0, 31 * 86400], ""),
         (["1970Q1", "1970-Q2"], [0, 90 * 86400], ""),
+        (["1970M01", "1970m2"], [0, 31 * 86400], ""),
+        (["Q1 1970", "1970-H2"], [0, 181 * 86400], ""),
+        (["02/Jan/1970:01:00:00 +0100", "03/Jan/1970:00:00:00 +0000"], [86400, 172800], ""),
         (["1970-W02", "1970-W03"], [4 * 86400, 11 * 86400], ""),
     ],
 )
@@ -79,6 +83,9 @@ def test_what_text_spells(cells, values, unit):
         ["1", "2", "4+"],
         ["1 Poor", "2 Fair"],
         ["1 (Very poor)", "2 (Fair)"],
+        ["Mar 14 09:30:00", "Mar 15 10:31:00"],
+        ["14 Mar 09:30:00", "15 Mar 10:31:00"],
+        ["Mar 14 0930", "Mar 15 0815"],
         ["12 Main Street", "7 Mill Lane"],
     ],
 )
@@ -109,6 +116,7 @@ def test_stored_precision_is_no_difference(store):
         ([RNG.bytes(8).hex() for _ in range(N)], [f"99{RNG.bytes(7).hex()}" for _ in range(N)]),
         (times("2024-01", 31).floor("D"), times("2024-02", 29, 400).floor("D")),
         (times("2023", 365).strftime("%Y-%m"), times("2024", 365).strftime("%Y-%m")),
+        (times("2023", 365).strftime("%YM%m"), times("2024", 365).strftime("%YM%m")),
         (["2024-01-01"] * N, ["2024-01-02"] * N),
     ],
 )
@@ -199,6 +207,9 @@ def test_every_keyword_that_an_error_offers_works_as_written(cells, expected):
     [
         (ids(0, N), ids(N, 2 * N, "U{:05}"), "is written in lower case in a but upper case in b"),
         (times("2024-01", 31), times("2024-02", 29).floor("D"), "but dates alone in b"),
+        (["2022-03-25"] * 9, ["25/03/2022"] * 9, "as %Y-%m-%d in a but dates as %d/%m/%Y in b"),
+        (["03/25/2022"] * 9, ["25/03/2022"] * 9, "as %m/%d/%Y in a but dates as %d/%m/%Y in b"),
+        (["2022-03"] * 9, ["March 2022"] * 9, "as %Y-%m in a but dates as %b %Y in b"),
         (["1.5 mW", "2 mW"] * 9, ["1.5 MW", "2 MW"] * 9, "the unit 'MW' in b"),
     ],
 )
@@ -220,3 +231,42 @@ def test_unix_times_that_continue_are_set_aside_in_any_order(name, start, covere
 def test_the_auc_sees_a_rounding():
     values = np.random.default_rng(0).gamma(3, 9, (2, 150))
     assert compare(values[0].round(2), values[1].round()).auc > 0.95
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        (["1/3/2022", "25/3/2022"], ["25/12/2022", "01/11/2022"]),
+        (["1 May 2022", "2nd May 2022"], ["25 June 2022", "3 Jul 2022"]),
+        (["25/03/2022", "26/03/2022"], [date(2022, 3, 25), date(2022, 3, 26)]),
+    ],
+)
+def test_padding_and_storage_are_no_new_format(a, b):
+    assert selected(*frames(a * 4, b * 4)).schema_changes == []
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{0.year:04}-{0:%m-%d}",
+        "{0.year:04}-{0:%m-%d}T00:00:00Z",
+        "{0:%d/%m}/{0.year:04}",
+        "{0:%d-%b}-{0.year:04}",
+    ],
+)
+def test_far_dates_are_read_as_in_a_frame(form):
+    days = [date(2022, 3, 25), date(9999, 12, 31), date(1, 1, 1), date(1564, 4, 26)] * 2
+    assert_read_alike(*frames(np.array(days, "datetime64[s]"), list(map(form.format, days))))
+
+
+@pytest.mark.parametrize("word", ["<14", "< 0.5", ">1000", "≤3", "<LOD", "BLQ"])
+def test_a_limit_of_detection_is_not_called_missing(word):
+    cells = [*map(str, np.arange(N) / 2 + 14), word]
+    with pytest.raises(ValueError, match="limit of detection") as caught:
+        selected(*frames(cells, cells))
+    assert "na_values" not in str(caught.value)
+
+
+def test_long_codes_stay_apart_when_one_is_called_missing():
+    codes = [-1, *(2**60 + np.arange(N) % 5)]
+    assert len(selected(*frames(codes, codes), na_values=[-1]).columns[1].categories) == 5

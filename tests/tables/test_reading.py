@@ -12,7 +12,9 @@ from specmmd._tables.reading import Dialect, read, share_names
 
 from compare_support import assert_read_alike, findings, refusal
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(passed over|no header|by position):UserWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:.*(passed over|no header|by pos|split at):UserWarning"
+)
 
 
 def aligned(table):

@@ -8,10 +8,11 @@ import pytest
 from scipy import sparse
 
 from specmmd import compare, screen
+from specmmd._core.rows import Stacked
 from specmmd._tables import sources
 from specmmd._tables.encoding import encode
 
-from compare_support import selected
+from compare_support import assert_read_alike, selected
 
 GROUPS = np.tile([0, 1, 2], 60)
 
@@ -82,3 +83,12 @@ def test_refusals(counts, never_unpacked):
     ]:
         with pytest.raises(ValueError, match=words):
             compare(*arguments, **options)
+
+
+@pytest.mark.parametrize("kind", ["array", "matrix"])
+@pytest.mark.parametrize("layout", ["bsr", "coo", "csc", "dia", "dok", "lil"])
+def test_every_sparse_format_is_taken(layout, kind):
+    dense = np.random.default_rng(0).poisson(0.5, (2, 12, 3)).astype(float)
+    x, y = map(getattr(sparse, f"{layout}_{kind}"), dense)
+    np.testing.assert_array_equal(Stacked({"x": x, "y": y}).take(np.arange(24)), np.vstack(dense))
+    assert_read_alike(dense[0], x)

@@ -8,7 +8,10 @@ from typing import Any, NoReturn
 from specmmd import __version__
 
 _ASSUMPTION = "The rows\nmust be independent, apart from what --strata and --clusters declare."
-_FORMATS = "delimited text, JSON, Excel, Parquet, Feather, .npy or .h5ad; - is standard input"
+_FORMATS = (
+    "delimited text, JSON, Excel, Parquet, Feather, Stata, SAS, .npy, .mtx or .h5ad; "
+    "- is standard input"
+)
 _STATUS = (
     "Exit status: 0 if it ran, 1 if any --fail option found what it looks for, 2 for an error."
 )
@@ -143,7 +146,8 @@ def _add_reading(command: Parser, advice: str) -> None:
     add("--thousands", action="append", metavar="CHAR", help="what groups digits, as in 1,000")
     add("--encoding", action="append", metavar="NAME", help="default UTF-8")
     add("--skip-rows", type=_count, action="append", metavar="N", help="lines above the header")
-    add("--header-rows", type=_count, action="append", metavar="N", help="0, 1, or 2 with units")
+    add("--skip-footer", type=_count, action="append", metavar="N", help="lines below the table")
+    add("--header-rows", type=_count, action="append", metavar="N", help="0, 1, or more with units")
     add("--sheet", action="append", metavar="NAME", help="of a spreadsheet")
     add("--date-format", action="append", metavar="FORMAT", help="such as %%d/%%m/%%Y")
     add("--na-values", metavar="WORD", **_SEVERAL, help="more words for missing, in all files")

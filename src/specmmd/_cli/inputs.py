@@ -7,11 +7,11 @@ from typing import Any
 
 from specmmd._cli.output import in_flags
 from specmmd._core.messages import InputError
-from specmmd._files import require_writable
+from specmmd._files import require_writable, resolved
 
-_DIALECT = ("sep", "encoding", "skip_rows", "header_rows", "sheet")
+_DIALECT = ("sep", "encoding", "skip_rows", "skip_footer", "header_rows", "sheet")
 _NOTATION = ("decimal", "thousands", "date_format")
-_DATA_SUFFIXES = ".csv .tsv .parquet .npy .json .jsonl .xlsx .feather .gz .h5ad"
+_DATA_SUFFIXES = ".csv .tsv .parquet .npy .json .jsonl .xlsx .feather .gz .h5ad .dta .xpt .mtx"
 
 
 def read_files(options: argparse.Namespace) -> tuple[list[Any], list[str]]:
@@ -47,12 +47,14 @@ def column_options(options: argparse.Namespace) -> dict[str, Any]:
 def _check_report(report: Path | None, files: list[Path]) -> None:
     if report is None:
         return
-    if report.is_dir() or not report.resolve().parent.is_dir():
-        raise InputError(f"--report {report} must be a file in a folder that exists")
-    data = report.resolve().suffix.lower() in _DATA_SUFFIXES.split()
-    if data or any(report.exists() and path.exists() and report.samefile(path) for path in files):
-        raise InputError(f"--report {report} names a data file", "give a name that ends in .html")
     try:
+        target = resolved(report)
+        if target.is_dir() or not target.parent.is_dir():
+            raise InputError(f"--report {report} must be a file in a folder that exists")
+        given = report.exists() and any(path.exists() and report.samefile(path) for path in files)
+        if given or target.suffix.lower() in _DATA_SUFFIXES.split():
+            remedy = "give a name that ends in .html"
+            raise InputError(f"--report {report} names a data file", remedy)
         require_writable(report)
     except OSError as error:
         raise InputError(f"--report {report} cannot be written ({error.strerror})") from None

@@ -141,7 +141,7 @@ def _size(name: str, sample: Any, least: int) -> int:
     if is_annotated(sample):
         raise InputError(f"{name} is an AnnData object", f"pass {name}.X, or use compare")
     unusable = isinstance(sample, str | bytes | Mapping) or not isinstance(sample, Sized)
-    if unusable or getattr(sample, "ndim", 1) == 0:
+    if (unusable and not is_sparse(sample)) or getattr(sample, "ndim", 1) == 0:
         raise InputError(
             f"{name} is a {type(sample).__name__}", "pass an array or a list of observations"
         )

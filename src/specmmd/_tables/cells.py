@@ -22,7 +22,7 @@ class ParsedCells:
     """One table's column as numbers. ``unparsed`` counts, by their text, the cells that are not of
     this ``kind``, whose values are NaN.
 
-    The ``unit`` of booleans is the words that they are written in.
+    The ``unit`` of booleans is the words that they are written in, and that of dates their format.
     """
 
     kind: str
@@ -44,7 +44,8 @@ def without_missing_words(column: pd.Series, notation: Notation) -> pd.Series:
     if not notation.na_values:
         return column
     if types.is_any_real_numeric_dtype(column):
-        return column.mask(column.isin(_sentinels(notation)))
+        exact = column.convert_dtypes() if column.dtype.kind in "iu" else column
+        return exact.mask(column.isin(_sentinels(notation)))
     return column.mask(column.astype("string").str.strip().isin(notation.na_values))
 
 
@@ -52,7 +53,7 @@ def read_cells(column: pd.Series, notation: Notation, where: str) -> ParsedCells
     found = _read_column(column, notation, where)
     may_be_dates = found.kind == "number" and names_a_time(column.name)
     if may_be_dates and (days := dates.from_digits(found.values)) is not None:
-        return replace(found, kind="date", values=days)
+        return replace(found, kind="date", values=days, unit="%Y%m%d")
     return found
 
 
@@ -111,14 +112,14 @@ def _read_distinct(text: pd.Series, notation: Notation, where: str) -> tuple[str
     if notation.date_format:
         told = dates.read_in_format(text, notation.date_format)
         if 2 * np.isnan(told).sum() < len(text):
-            return "date", told, ""
+            return "date", told, re.split("[ T]%[HI]", notation.date_format)[0]
     # Most words and identifiers fail this, and are spared the slower patterns.
     if not matches(text, _MAY_BE_A_VALUE).any():
         return "text", nothing, ""
-    moments = dates.read_dates(text, notation, where)
+    moments, formats = dates.read_dates(text, notation, where)
     if not np.isnan(moments).any():
-        return "date", moments, ""
+        return "date", moments, formats
     values, unit = numbers.read_numbers(text, notation, where)
     if np.isnan(moments).sum() < np.isnan(values).sum():
-        return "date", moments, ""
+        return "date", moments, formats
     return "text" if np.isnan(values).all() else "number", values, unit

@@ -1,6 +1,8 @@
 """Text as dates, in any spelling that has one reading."""
 
 import re
+from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import pandas as pd
 from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._core.types import Floats
 from specmmd._tables.notation import Notation
-from specmmd._tables.numbers import read_clocks, to_floats
+from specmmd._tables.numbers import amounts, read_clocks
 from specmmd._tables.text import extracted, matches, replaced, shorten
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?"
@@ -19,22 +21,22 @@ _MONTHS, _WEEKDAYS = (
 )
 NAMES = f"{_MONTHS}|{_WEEKDAYS}"
 _MONTH = rf"(?:{_MONTHS})[a-z]*\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"[1-9]\d{3}|0001"
 _DATE = (
     r"\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4}|\d\d?[/-]\d\d?[/-]\d\d|\d\d\.\d\d\.\d\d"
-    rf"|(?:{_DAY}[ ./-]*{_MONTH}|{_MONTH}[ ./-]+{_DAY}[ ,./-])[ ,./-]*(?:\d{{4}}|\d\d)"
+    rf"|(?:{_DAY}[ ./-]*{_MONTH}|{_MONTH}[ ./-]+{_DAY}[ ,./-])[ ,./-]*(?:{_YEAR}|\d\d)"
     rf"|\d{{4}}[ ./-]{_MONTH}(?:[ ./-]\d\d?)?|{_MONTH}[ ,./-]+\d{{4}}"
     r"|(?:19|20)\d\d[/-]\d\d|\d\d?[/-](?:19|20)\d\d|\d{4}年\d\d?月(?:\d\d?日)?"
-    r"|(?:19|20)\d\d[ -]?(?:q[1-4]|w\d\d)"
+    r"|(?:19|20)\d\d[ -]?(?:q[1-4]|[hs][12]|[mw]\d\d?)|(?:q[1-4]|h[12])[ /-]?(?:19|20)\d\d"
 )
 _MOMENT = (
     rf"(?i:(?:(?:{_WEEKDAYS})[a-z]*,? )?(?P<date>{_DATE})"
-    r"(?:(?:[T :]|, | at )(?P<time>\d\d?:[\d:.]+(?: ?[ap]m)?) ?(?:Z|UTC|GMT)?"
+    r"(?:(?:[T ]|, | at )(?P<time>\d\d?:[\d:.]+(?: ?[ap]m)?) ?(?:Z|UTC|GMT)?"
     r"(?:(?P<hours>[-+]\d\d):?(?P<minutes>\d\d)?)?)?)"
 )
 _UNAMBIGUOUS = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y", "%Y %b %d"]
 _UNAMBIGUOUS += ["%b %Y", "%Y %b", "%G w%V %u"]
-_ORDERS = {"day": ["%d %m %Y", "%d %m %y"], "month": ["%m %d %Y", "%m %d %y"]}
+_ORDERS = {"dm": ["%d %m %Y", "%d %m %y"], "md": ["%m %d %Y", "%m %d %y"]}
 
 
 def seconds(moments: Any) -> Floats:
@@ -55,56 +57,60 @@ def read_in_format(text: pd.Series, date_format: str) -> Floats:
 def from_digits(numbers: Floats) -> Floats | None:
     """Numbers such as 20241225 as seconds since 1970, if all of them are such."""
     codes, distinct = pd.factorize(numbers)
-    if not ((distinct >= 19000101) & (distinct <= 21001231) & (distinct == distinct.round())).all():
+    likely = ((distinct >= 19000101) & (distinct <= 21001231)) | (distinct == 99991231)
+    if not (likely & (distinct == distinct.round())).all():
         return None
     days = _parsed(pd.Series(distinct.astype(int).astype(str)), ["%Y%m%d"])
     return None if np.isnan(days).any() else np.r_[days, np.nan][codes]
 
 
-def read_dates(text: pd.Series, notation: Notation, where: str) -> Floats:
-    """Distinct cells as seconds since 1970, and NaN where they are no dates."""
-    if matches(text, _ISO).all():
-        return _parsed(text, ["ISO8601"])
-    parts = extracted(text, _MOMENT)
+def read_dates(text: pd.Series, notation: Notation, where: str) -> tuple[Floats, str]:
+    """Distinct cells as seconds since 1970, or NaN; and the formats in which they are written."""
+    if matches(text, _ISO).all() and not np.isnan(moments := _parsed(text, ["ISO8601"])).any():
+        return moments, "%Y-%m-%d"
+    # Servers' logs join the time to the year with a colon.
+    parts = extracted(replaced(text, r"(\d{4}):(\d\d:)", r"\1 \2"), _MOMENT)
     codes, found = pd.factorize(parts["date"])
     if not len(found):
-        return np.full(len(text), np.nan)
-    parts = parts.fillna("")
-    times = np.where(parts["time"] == "", 0, read_clocks(parts["time"]))
-    hours, minutes = (to_floats(parts[x].mask(parts[x] == "", "0")) for x in ("hours", "minutes"))
+        return np.full(len(text), np.nan), ""
+    times = np.where(parts["time"].fillna("") == "", 0, read_clocks(parts["time"]))
+    hours, minutes = amounts(parts[["hours", "minutes"]])
     offsets = 3600 * hours + 60 * np.copysign(minutes, hours)
-    return np.r_[_days(pd.Series(found), notation, where), np.nan][codes] + times - offsets
+    days, order = _days(pd.Series(found), notation, where)
+    shapes = replaced(pd.Series(found), r"\d", "0").unique()
+    formats = " or ".join(sorted({_format(shape, order) for shape in shapes}))
+    return np.r_[days, np.nan][codes] + times - offsets, formats
 
 
-def _days(dates: pd.Series, notation: Notation, where: str) -> Floats:
-    if notation.date_format:
-        told = read_in_format(dates, notation.date_format)
-        if not np.isnan(told).any():
-            return told
+def _days(dates: pd.Series, notation: Notation, where: str) -> tuple[Floats, str]:
+    """The days, and the order of day and month."""
+    if (told := notation.date_format) and not np.isnan(days := read_in_format(dates, told)).any():
+        return days, "dm" if told.startswith("%d") else "md"
     words = replaced(dates.str.lower(), r"(\d)(?:st|nd|rd|th)", r"\1")
-    # A quarter or a week stands for its first day.
-    words = replaced(words, r"[ -]?w(\d\d)$", r" w\1 1")
-    for quarter in range(4):
-        words = replaced(words, f"[ -]?q{quarter + 1}$", f" {3 * quarter + 1} 1")
+    # A week, a month, a quarter or half a year stands for its first day.
+    words = replaced(words, r"^([qh]\d)\D?(\d{4})$", r"\2\1")
+    words = replaced(replaced(words, r"w(\d\d?)$", r" w\1 1"), r"m(\d\d?)$", r" \1")
+    for period, month in {"[qhs]1": 1, "q2": 4, "q3|[hs]2": 7, "q4": 10}.items():
+        words = replaced(words, f"(?:{period})$", f" {month} 1")
     words = replaced(words, r"([a-z]{3})[a-z]*", r" \1 ")
     words = replaced(words, r"[^0-9a-z]+", " ").str.strip()
     pairs = matches(words, r"\d+ \d+")
     months = np.where(pairs, _parsed(words, ["%Y %m", "%m %Y"]), np.nan)
     if np.isnan(months[pairs]).any():
-        return np.full(len(dates), np.nan)  # 2012-13 is a season, and so is 2011-12 beside it.
+        return np.full(len(dates), np.nan), "md"  # 2012-13 is a season, as is 2011-12 beside it.
     clear = np.where(pairs, months, _parsed(words, _UNAMBIGUOUS))
     by_day, by_month = (_parsed(words, formats) for formats in _ORDERS.values())
     lead = np.isnan(by_month).sum() - np.isnan(by_day).sum()
-    first = "day" if lead > 0 else "month" if lead < 0 else None
+    order = "dm" if lead > 0 else "md" if lead < 0 else None
     unclear = np.abs(by_day - by_month) > 0
-    if unclear.any() and not (first := first or notation.shown_first):
+    if unclear.any() and not (order := order or notation.shown_order):
         example = dates[unclear].iloc[0]
-        formats = [Option("date_format", _format(example, order)) for order in ("dm", "md")]
+        formats = [Option("date_format", _format(example, order)) for order in _ORDERS]
         raise InputError(
             f"{where} has {shorten(example)!r}, which can be read in two ways",
             Phrase("pass {} if the day comes first, or {}", *formats),
         )
-    days = np.where(np.isnan(clear), by_month if first == "month" else by_day, clear)
+    days = np.where(np.isnan(clear), by_month if order == "md" else by_day, clear)
     # Such a year would be put in the future, though it is more likely one of birth.
     late = matches(words, r"\w{1,3} \w+ (?:[45]\d|6[0-8])")
     if late.any() and not np.isnan(days).any():
@@ -112,18 +118,27 @@ def _days(dates: pd.Series, notation: Notation, where: str) -> Floats:
             f"{where} has {shorten(dates[late].iloc[0])!r}, whose century is unclear",
             Phrase("save the years in full, or pass the column to {ignore}"),
         )
-    return days
+    return days, order or "md"
 
 
 def _format(example: str, order: str) -> str:
-    _, mark, _, second_mark, year = re.split(r"(\D)", example)
-    return f"%{order[0]}{mark}%{order[1]}{second_mark}%{'Y' if len(year) == 4 else 'y'}"
+    """The format of a date, such as %d/%m/%Y. The number of a quarter or a week becomes #."""
+    form = re.sub(r"(?<=[qhsw])\d\d?", "#", re.sub(_MONTH, "%b", example.lower()))
+    order = "d" if "%b" in form else "md" if form[:4].isdigit() else order
+    fields = iter(order)
+    return re.sub(_DAY, lambda _: "%" + next(fields, "y"), re.sub(r"\d{4}", "%Y", form))
 
 
 def _parsed(text: pd.Series, formats: list[str]) -> Floats:
     found = np.full(len(text), np.nan)
+    # Before version 3, pandas parses only the years from 1678 to 2261.
+    far = matches(text, r"(?:.*\D)?(?:0001|1[0-6]\d\d|2[2-9]\d\d|[3-9]\d{3})(?:\D.*|\d{4})?")
     for one in formats:
         if (open_ := np.isnan(found)).any():
             moments = pd.to_datetime(text[open_], format=one, errors="coerce", utc=True)
             found[open_] = seconds(moments)
+        for row in np.flatnonzero(far & np.isnan(found)):
+            with suppress(ValueError):
+                moment = datetime.strptime(text.iloc[row], one)
+                found[row] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     return found

@@ -77,12 +77,15 @@ class Tables:
         keys = []
         several = pd.api.types.is_list_like(names) and self._key(names) not in self.names
         for name in names if several else [] if names is None else [names]:
-            if self._key(name) not in self.names:
+            # A nested record's name stands for its fields.
+            key, known = self._key(name), self.names
+            found = [key] if key in known else [x for x in known if x.startswith(f"{key}.")]
+            if not found:
                 hint = suggestion(str(name), map(str, self.names.values()))
                 raise InputError(
                     Phrase("there is no column {!r} for {}", name, Option(option)), hint
                 )
-            keys.append(self._key(name))
+            keys += found
         return keys
 
     def lacking(self, key: str) -> list[Any]:
@@ -113,7 +116,8 @@ class Tables:
         """An option's columns, and each row's label. An array or a Series is the labels itself."""
         total = sum(self.lengths)
         if self.is_labels(given):
-            labels = as_labels(pd.Series(np.asarray(self.in_row_order(option, given))))
+            cells = self.in_row_order(option, given)
+            labels = as_labels(pd.Series(cells if hasattr(cells, "isna") else np.asarray(cells)))
             # by=table["arm"] means that column, which must then not be compared as well.
             key = self._key(getattr(given, "name", None))
             own = key in self.names and not self.lacking(key) and not self.sparse

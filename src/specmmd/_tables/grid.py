@@ -2,9 +2,11 @@
 
 import re
 import warnings
-from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, takewhile, tee
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,16 +25,30 @@ Row = tuple[int, list[str]]
 _HEAD = 200
 _ROWS_TO_ADD = 8
 _CELLS_AT_A_TIME = 2**16
-_LAYOUT = Phrase("mend that line, or pass {skip_rows} if it is above the table, or name the {sep}")
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median)( ?\(.*\))?:?", re.IGNORECASE
 )
 _RULE = re.compile(r"[-+=:]*(---|===)[-+=:]*")
 
 
-def as_table(
-    source: str, rows: Iterator[Row], header_rows: int | None, lines: int = 0
-) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Dialect:
+    """How a file is laid out. What is None is found from the file."""
+
+    sep: str | None = None
+    encoding: str = "utf-8"
+    skip_rows: int = 0
+    header_rows: int | None = None
+    sheet: str | None = None
+    skip_footer: int = 0
+
+    def trimmed(self, lines: Iterable[Any]) -> Iterator[Any]:
+        """The lines without those that are to be skipped, at either end."""
+        kept, ahead = tee(islice(lines, self.skip_rows, None))
+        return (line for line, _ in zip(kept, islice(ahead, self.skip_footer, None), strict=False))
+
+
+def as_table(source: str, rows: Iterator[Row], dialect: Dialect, lines: int = 0) -> pd.DataFrame:
     """A frame of text. Whatever is passed over or assumed is said in a warning.
 
     ``lines`` is how many there are, if that is known beforehand.
@@ -42,15 +58,14 @@ def as_table(
     if not filled:
         raise InputError(f"{source} has no header and no rows")
     # Markdown and database shells draw a line under the header.
-    may_be_ruled = len(filled) > 2 and len(filled[0][1]) > 1 and header_rows != 2
+    may_be_ruled = len(filled) > 2 and len(filled[0][1]) > 1 and dialect.header_rows != 2
     if may_be_ruled and _RULE.fullmatch("".join(filled[1][1])):
         head.remove(filled.pop(1))
-    line, names = _header(source, filled, header_rows)
+    line, names = _header(source, filled, dialect.header_rows)
     limits.require_within(source, max(lines - 1, 1), len(names))
     body = chain((row for row in head if row[0] > line), rows)
-    blocks = list(
-        counted(source, _blocks(source, _rows_of_full_width(source, body, names), len(names)))
-    )
+    data = _data_rows(source, body, names, dialect.skip_footer)
+    blocks = list(counted(source, _blocks(source, data, len(names))))
     if not blocks:
         raise InputError(f"{source} has no rows below its header")
     table = pa.concat_tables(blocks).to_pandas(types_mapper={pa.string(): TEXT}.get)
@@ -71,6 +86,13 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
     body = [cells for _, cells in rows if len(cells) == width]
     used = [j for j in range(width) if any(cells[j] for cells in body[len(body) // 2 :])]
     start = _after_titles(rows, width, used) if count is None else 0
+    # A number of header rows is counted from the top, so advice on it has to skip the titles.
+    skip = Phrase("{} ", Option("skip_rows", rows[start - 1][0])) if start else ""
+    if headers.is_table([cells for _, cells in rows[:start]]):
+        cause = f"{source} holds two tables, the second from line {rows[start][0]}"
+        raise InputError(
+            cause, Phrase("pass {}for the second, or {skip_footer} for the first", skip)
+        )
     if start:
         remark(source, f"passed over the lines above the header: {start}")
     (line, first), below = rows[start], [c for _, c in rows[start + 1 :] if len(c) == width]
@@ -78,19 +100,17 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
     if len(first) == width - 1 > 1 and first[-1] and width - 1 in used:
         first = [ROW_NAMES[1], *first]
     if count is None:
-        count = int(len(first) != width or headers.is_header(source, line, first, below))
-        if count and below and headers.are_units(below[0], below[1:]):
-            raise InputError(
-                f"{source}, line {rows[start + 1][0]}: {listing(filter(None, below[0]), 3)} may be "
-                "units or data",
-                Phrase(
-                    "pass {} to pass over them, {} to keep them, or {} if they are the columns' "
-                    "names",
-                    Option("header_rows", 2),
-                    Option("header_rows", 1),
-                    Option("skip_rows", line),
-                ),
+        where = f"{source}, line {line}"
+        count = int(len(first) != width or headers.is_header(where, first, below, skip))
+        data = below[min(4, len(below) // 3 + 1) :] if len(first) == width else []
+        if count and (units := list(takewhile(lambda x: headers.are_units(x, data), below[:4]))):
+            remedy = Phrase(
+                "pass {}{} to pass over them, {}{} to keep them, or {} if they are the names",
+                *(skip, Option("header_rows", 1 + len(units)), skip, Option("header_rows", 1)),
+                Option("skip_rows", line),
             )
+            shown = f"line {rows[start + 1][0]}: {listing(filter(None, units[0]), 3)}"
+            raise InputError(f"{source}, {shown} may be more of the header, or data", remedy)
         if not count:
             remedy = Phrase("pass {} if its first row is one", Option("header_rows", 1))
             remark(source, "found no header", remedy)
@@ -102,7 +122,7 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
 
 def _after_titles(rows: list[Row], width: int, used: list[int]) -> int:
     """The first row that spans the table, if it is the header and only titles precede it."""
-    for index, (_, cells) in enumerate(rows[:50]):
+    for index, (_, cells) in enumerate(rows[: _HEAD // 2]):
         if len(cells) >= width and sum(bool(cells[j]) for j in used[1:]) > (len(used) - 1) / 2:
             below = [cells for _, cells in rows[index + 1 :] if len(cells) == width]
             lone = all(sum(map(bool, cells)) == 1 for _, cells in rows[:index])
@@ -110,30 +130,50 @@ def _after_titles(rows: list[Row], width: int, used: list[int]) -> int:
     return 0
 
 
-def _rows_of_full_width(source: str, rows: Iterator[Row], names: list[str]) -> Iterator[list[str]]:
-    width, footer = len(names), list[Row]()
+def _data_rows(
+    source: str, rows: Iterator[Row], names: list[str], skipped: int
+) -> Iterator[list[str]]:
+    """The rows at the width of the header, without the notes below them."""
+    width, notes, above, after_gap = len(names), list[Row](), deque[list[str]](maxlen=60), False
     needed = max(j for j, name in enumerate(names) if name or not j) + 1
     # Files that were joined repeat their header. A row of numbers may equal one by chance.
     repeated_header = names if width > 1 and any(map(str.isalpha, "".join(names))) else None
-
-    def misfit(line: int, cells: list[str]) -> ValueError:
-        fields = f"{len(cells)} fields under a header of {width} ({listing(names, 3)})"
-        return InputError(f"{source}, line {line}: {fields}", _LAYOUT)
-
     for line, cells in rows:
-        if len(cells) != width:
-            if needed > len(cells) == 1 and re.search(r"[^\d\s.,+-]", cells[0]):
-                footer.append((line, cells))
-                continue
-            if "".join(cells[width:] if len(cells) >= needed else cells).strip():
-                raise misfit(line, cells)
-            cells = (cells + [""] * width)[:width]
-        if footer and any(cells):
-            raise misfit(*footer[0])
-        if cells != repeated_header:
-            yield cells
-    if footer:
-        remark(source, f"passed over the lines below the table: {listing(c[0] for _, c in footer)}")
+        if cells == repeated_header:
+            continue
+        if not "".join(cells).strip():
+            after_gap = bool(above) and needed > 1
+            yield [""] * width
+            continue
+        short, long = len(cells) < needed, "".join(cells[width:]).strip()
+        if (short or after_gap or not cells[-1]) and _is_note(cells, above, short or after_gap):
+            notes.append((line, cells))
+        elif notes or short or long or (after_gap and headers.starts_anew(cells, list(above))):
+            last = max((number for number, _ in rows), default=line)
+            line, cells = notes[0] if notes else (line, cells)
+            what = f"{len(cells)} fields under a header of {width} ({listing(names, 3)})"
+            if after_gap:
+                what = f"{listing(filter(None, cells), 3)} may start the second of two tables"
+            remedy = Phrase(
+                "mend that line, or pass {} if the table ends above it, {skip_rows} if it starts "
+                "later, or the right {sep}",
+                Option("skip_footer", skipped + last - line + 1),
+            )
+            raise InputError(f"{source}, line {line}: {what}", remedy)
+        else:
+            after_gap = False
+            above.append(cells if len(cells) == width else (cells + [""] * width)[:width])
+            yield above[-1]
+    if notes:
+        shown = listing("".join(cells) for _, cells in notes)
+        remark(source, f"passed over the lines below the table: {shown}")
+
+
+def _is_note(cells: list[str], above: Iterable[list[str]], apart: bool) -> bool:
+    """Whether it is a lone cell of new text that is set apart, or else starts as Source: does."""
+    text = "".join(cells)
+    pattern = r"[^\d\s.,+-]" if apart else r"^(?i:sources?|notes?): "
+    return text in cells and bool(re.search(pattern, text)) and not any(text in x for x in above)
 
 
 def _blocks(source: str, rows: Iterator[list[str]], width: int) -> Iterator[pa.Table]:

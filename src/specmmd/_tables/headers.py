@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from specmmd._core.messages import InputError, Option, Phrase
+from specmmd._core.messages import InputError, Option, Phrase, Text
+from specmmd._tables.limits import LEAST_ROWS
 from specmmd._tables.text import MISSING, NUMBER, PLACEHOLDER, listing
 
 _MOST_COLUMNS = 100
@@ -15,7 +16,7 @@ _MOST_COLUMNS = 100
 _WORD, _UNLIKE, _LIKE, _WHOLE = range(4)
 
 
-def is_header(source: str, line: int, row: list[str], below: list[list[str]]) -> bool:
+def is_header(where: str, row: list[str], below: list[list[str]], skip: Text) -> bool:
     votes = Counter(_votes(row, below))
     names, data = votes[_WORD] + votes[_UNLIKE], votes[_LIKE] + votes[_WHOLE]
     series = _is_series(row) and not (below and _is_series(below[0]))
@@ -27,12 +28,9 @@ def is_header(source: str, line: int, row: list[str], below: list[list[str]]) ->
         return False
     if names >= 2 * data:
         return True
-    raise InputError(
-        f"{source}, line {line}: {listing(row, 4)} may be names or data",
-        Phrase(
-            "pass {} if they are names, or {}", Option("header_rows", 1), Option("header_rows", 0)
-        ),
-    )
+    options = skip, Option("header_rows", 1), skip, Option("header_rows", 0)
+    remedy = Phrase("pass {}{} if they are names, or {}{}", *options)
+    raise InputError(f"{where}: {listing(row, 4)} may be names or data", remedy)
 
 
 def names_values(row: list[str], below: list[list[str]]) -> bool:
@@ -45,6 +43,24 @@ def are_units(row: list[str], below: list[list[str]]) -> bool:
     """Whether the first row of data has words above numbers, and nothing like those below it."""
     votes = Counter(_votes(row, below))
     return votes[_WORD] > 0 and not votes[_LIKE] + votes[_WHOLE]
+
+
+def is_table(rows: list[list[str]]) -> bool:
+    """Whether most of these rows are like one another, as titles and settings are not."""
+    alike = sum(
+        sum(map(bool, row)) > 2 or not {_LIKE, _WHOLE}.isdisjoint(_votes(row, rows))
+        for row in rows
+        if sum(map(bool, row)) > 1 or _number(row[0]) is not None
+    )
+    return alike >= max(LEAST_ROWS, 0.6 * len(rows))
+
+
+def starts_anew(row: list[str], above: list[list[str]]) -> bool:
+    """Whether a row is another header, or a key and its value, and no more of the rows above."""
+    if (filled := sum(map(bool, row))) <= 2 and all(sum(map(bool, x)) > filled for x in above):
+        return not any(row[0] in other for other in above)
+    had, has = (any(_number(cell) is not None for cell in one) for one in (above[-1], row))
+    return had and not has and are_units(row, above)
 
 
 def _votes(row: list[str], below: list[list[str]]) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """One column of all the tables, read alike in each, and how its schema changes between them."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -21,6 +22,9 @@ _NOUNS = {"number": "numbers", "date": "dates", "boolean": "booleans", "text": "
 # Up to so many values, as in 1, 2, 3 and 4+, are the codes of a category.
 _MOST_CODES = 30
 _ROWS_FOR_CASE = 2000
+_BOUND = (
+    r"(?i)[<>≤≥＜＞]|(b[dq]l|blq|[blu]?lo[dq]|not detect\w+|undetect\w+|below|above|less than)\b"
+)
 
 
 class Interpretation(NamedTuple):
@@ -64,12 +68,12 @@ def interpret(
         ]
         column = NumberColumn(name, np.where(np.concatenate(present), 0, np.nan))
         return Interpretation(column, _holds({t: _NOUNS[k] for t, k in filled.items()}), False)
-    if held == {"text"} or _are_category_codes(cells):
+    if held == {"text"} or _are_category_codes(cells) or _merge_as_floats(parts, cells):
         return _categories(name, parts, titles)
     for place, one in zip(places, cells, strict=True):
         _refuse_unparsed(place, one)
     if held == {"date"}:
-        return _dates(name, cells, titles)
+        return _dates(name, parts, cells, titles)
     return _numbers(name, cells, titles)
 
 
@@ -83,10 +87,10 @@ def _vectors(
         for title, part, one in zip(titles, parts, vectors, strict=True)
         if part.notna().any()
     }
-    if len(set(held.values())) > 1:
+    if change := _holds(held):
         present = np.concatenate([part.notna() for part in parts])
         column = NumberColumn(name, np.where(present, 0, np.nan))
-        return Interpretation(column, _holds(held), False)
+        return Interpretation(column, change, False)
     like = next(one for one in vectors if one is not None)
     filled = [
         np.full((len(part), like.shape[1]), np.nan, like.dtype) if one is None else one
@@ -95,17 +99,21 @@ def _vectors(
     return Interpretation(embeddings.as_column(name, filled))
 
 
-def _dates(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpretation:
+def _dates(
+    name: Any, parts: list[pd.Series], cells: list[ParsedCells], titles: list[Any]
+) -> Interpretation:
     column = DateColumn(name, np.concatenate([one.values for one in cells]))
-    forms = {}
-    for title, one in zip(titles, cells, strict=True):
+    formats, times = {}, {}
+    for title, part, one in zip(titles, parts, cells, strict=True):
+        if one.unit and pd.api.types.infer_dtype(part) not in ("date", "datetime"):
+            formats[title] = f"dates as {one.unit}"
         moments = one.values[~np.isnan(one.values)]
         timed = moments % 86400 != 0
         if 2 * timed.sum() > len(moments):
-            forms[title] = "dates with a time of day"
+            times[title] = "dates with a time of day"
         elif not timed.any() and len(pd.unique(moments)) >= 3:
-            forms[title] = "dates alone"
-    return Interpretation(column, _holds(forms) if len(set(forms.values())) > 1 else "")
+            times[title] = "dates alone"
+    return Interpretation(column, _holds(times) or _holds(formats))
 
 
 def _stored_as_categories(part: pd.Series) -> bool:
@@ -190,12 +198,27 @@ def _are_category_codes(cells: Sequence[ParsedCells]) -> bool:
     return bool(words > 10 and unread > 0.1 * len(values) and (values == np.rint(values)).all())
 
 
+def _merge_as_floats(parts: list[pd.Series], cells: Sequence[ParsedCells]) -> bool:
+    """Whether they are whole numbers so long that floats cannot tell most of them apart."""
+    values = np.concatenate([one.values for one in cells])
+    if not (long := np.isfinite(values) & (np.abs(values) >= 2**53)).any():
+        return False
+    digits = pd.concat(map(as_text, parts))[long]
+    return 2 * len(np.unique(values[long])) <= digits[matches(digits, r"-?\d+")].nunique()
+
+
 def _refuse_unparsed(where: str, cells: ParsedCells) -> None:
     if cells.unparsed is None or cells.unparsed.empty:
         return
     words = cells.unparsed.index.tolist()
     remedy: Text = "mend them"
-    if len(words) <= 8 and all(word == shorten(word) for word in words):
+    if cells.kind == "number" and (bounds := [x for x in words if re.match(_BOUND, x)]):
+        words = bounds
+        remedy = (
+            "that looks like a limit of detection, and dropping such values would bias the "
+            "column: put one number beyond the limit in their place, the same in every table"
+        )
+    elif len(words) <= 8 and all(word == shorten(word) for word in words):
         remedy = Phrase("if that means a missing value pass {}", Option("na_values", words))
     raise InputError(
         f"{where} has {listing(words, 3)} where {_NOUNS[cells.kind]} are expected",
@@ -204,7 +227,8 @@ def _refuse_unparsed(where: str, cells: ParsedCells) -> None:
 
 
 def _holds(by_table: dict[Any, str]) -> str:
-    return f"holds {_by_table(by_table)}"
+    """The schema change, if the tables hold different things."""
+    return f"holds {_by_table(by_table)}" if len(set(by_table.values())) > 1 else ""
 
 
 def _by_table(what: dict[Any, str]) -> str:

@@ -31,12 +31,10 @@ class Notation:
         return self._only({".": _DECIMAL.format(".", ","), ",": _DECIMAL.format(",", ".")})
 
     @cached_property
-    def shown_first(self) -> str | None:
-        """Whether dates start with the ``day`` or with the ``month``."""
-        year = r"[./-]\d{4}(?:[ T].*)?"
-        return self._only(
-            {"day": rf"{_ABOVE_12}[./-]\d\d?{year}", "month": rf"\d\d?[./-]{_ABOVE_12}{year}"}
-        )
+    def shown_order(self) -> str | None:
+        """Whether dates start with the day, ``dm``, or with the month, ``md``."""
+        day, year = _ABOVE_12, r"[./-]\d{4}(?:[ T].*)?"
+        return self._only({"dm": rf"{day}[./-]\d\d?{year}", "md": rf"\d\d?[./-]{day}{year}"})
 
     @property
     def semicolons(self) -> bool:
@@ -66,9 +64,7 @@ def notations(
         for index, own in enumerate(options):
             value = own[name] = values[index % len(values)]
             if name == "decimal" and value not in (None, ".", ","):
-                raise InputError(
-                    Phrase("{decimal} is {!r}", value), "it must be a point or a comma"
-                )
+                raise InputError(Phrase("{decimal} is {!r}", value), "give a point or a comma")
             if not isinstance(value, str | None):
                 raise InputError(Phrase("{} is {!r}", Option(name), value), "it must be a string")
     return [Notation(frame, **own) for frame, own in zip(frames, options, strict=True)]

@@ -1,7 +1,6 @@
 """Text as numbers, with their grouped digits, units, currencies and clocks."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -50,23 +49,16 @@ _MEASURES: list[dict[str, float]] = [
 ]
 
 
-class Numbers(NamedTuple):
-    """NaN where a cell is no number."""
-
-    values: Floats
-    unit: str = ""
-
-
-def read_numbers(text: pd.Series, notation: Notation, where: str) -> Numbers:
-    """Distinct cells as numbers in one unit. ``where`` names their column in an error."""
+def read_numbers(text: pd.Series, notation: Notation, where: str) -> tuple[Floats, str]:
+    """Distinct cells as numbers or NaN, and their unit. ``where`` names the column in an error."""
     # Some ledgers write the minus last.
     text = replaced(replaced(text, "^[−–]", "-"), r"^([0-9][0-9.,]*)-$", r"-\1")
     if notation.thousands and notation.thousands not in ".,":
         text = text.str.replace(notation.thousands, "", regex=False)
     if 2 * np.count_nonzero(~np.isnan(seconds := read_clocks(text))) > len(text):
-        return Numbers(seconds, CLOCK)
+        return seconds, CLOCK
     if (durations := _read_durations(text)) is not None:
-        return Numbers(durations, CLOCK)
+        return durations, CLOCK
     text = replaced(text, r"(\d) ?[(\[]([^\d()\[\]][^()\[\]]*)[)\]]$", r"\1 \2")
     parts = extracted(text, _NUMBER_WITH_UNIT).fillna("")
     mark = _decimal_mark(parts[parts["digits"] != ""], notation, where)
@@ -99,10 +91,7 @@ def plain_numbers(text: pd.Series, notation: Notation) -> Floats | None:
 def read_clocks(text: pd.Series) -> Floats:
     """Times of day and durations, in seconds."""
     parts = extracted(text, _CLOCK).fillna("")
-    days, hours, minutes, seconds = (
-        to_floats(parts[name].mask(parts[name] == "", "0"))
-        for name in ("days", "hours", "minutes", "seconds")
-    )
+    days, hours, minutes, seconds = amounts(parts.drop(columns="half"))
     half = parts["half"].str.lower()
     halved, afternoon = (half != "").to_numpy(bool), (half == "p").to_numpy(bool)
     valid = np.where(halved, hours <= 12, (parts["minutes"] != "").to_numpy(bool))
@@ -118,8 +107,12 @@ def _read_durations(text: pd.Series) -> Floats | None:
     given = (parts != "").to_numpy(bool).sum(axis=1)
     if given.max() < 2:
         return None
-    amounts = [to_floats(part.mask(part == "", "0")) for _, part in parts.items()]
-    return np.where(given > 0, np.dot([86400, 3600, 60, 1], amounts), np.nan)
+    return np.where(given > 0, np.dot([86400, 3600, 60, 1], amounts(parts)), np.nan)
+
+
+def amounts(parts: pd.DataFrame) -> list[Floats]:
+    """Each column of digits as numbers, with 0 where it has none."""
+    return [to_floats(part.mask(part.fillna("") == "", "0")) for _, part in parts.items()]
 
 
 def to_floats(text: pd.Series) -> Floats:
@@ -167,11 +160,11 @@ def _decimal_mark(parts: pd.DataFrame, notation: Notation, where: str) -> str:
     )
 
 
-def _in_one_unit(values: Floats, parts: pd.DataFrame) -> Numbers:
+def _in_one_unit(values: Floats, parts: pd.DataFrame) -> tuple[Floats, str]:
     codes, units = pd.factorize((parts["before"] + parts["after"]).where(~np.isnan(values), ""))
     counts = np.bincount(codes) * np.asarray(units != "", bool)
     if not counts.any():
-        return Numbers(values)
+        return values, ""
     unit = str(units[counts.argmax()])
     factors = np.full(len(units), np.nan)
     for index in np.argsort(-counts)[:30]:
@@ -180,11 +173,11 @@ def _in_one_unit(values: Floats, parts: pd.DataFrame) -> Numbers:
     if counts[~np.isnan(factors)].sum() < 0.9 * counts.sum() or not _is_unit(
         unit, parts[codes == counts.argmax()], counts
     ):
-        return Numbers(np.where(counts[codes] == 0, values, np.nan))
+        return np.where(counts[codes] == 0, values, np.nan), ""
     # The largest of the regular units, since chance may decide which is commonest.
     largest = np.nanargmax(np.where(counts >= 0.1 * counts.max(), factors, np.nan))
     factors[counts > 0] /= factors[largest]
-    return Numbers(values * factors[codes], str(units[largest]))
+    return values * factors[codes], str(units[largest])
 
 
 def _is_unit(unit: str, parts: pd.DataFrame, counts: Array) -> bool:

@@ -1,6 +1,6 @@
 """Whatever is given as a table: a frame, an array, a sparse matrix or an AnnData object."""
 
-from collections import Counter
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy.sparse import csc_array
 
 from specmmd._core import samples
@@ -18,6 +19,8 @@ from specmmd._tables.text import listing, suggestion, tidy_name
 
 # Sparse tables with no more cells than this take 32 MB unpacked, and are treated as any other.
 _MOST_UNPACKED = 2**22
+# As floats, which a missing value would turn them into, long codes would merge.
+WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
 class Source(NamedTuple):
@@ -52,6 +55,8 @@ def open_sources(
 
 
 def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | None) -> Source:
+    from anndata.utils import make_index_unique
+
     names = data.var_names
     if use_rep not in (None, "X"):
         matrix = _member(data.obsm, "use_rep", use_rep, title)
@@ -66,7 +71,8 @@ def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | Non
         )
     # A backed object's sparse matrix is still on disk.
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
-    index, columns = pd.Index(data.obs_names), _made_unique(names)
+    with warnings.catch_warnings(action="ignore"):
+        index, columns = pd.Index(data.obs_names), make_index_unique(pd.Index(names).map(tidy_name))
     # An object's raw part has no obs.
     obs = getattr(data, "obs", None)
     if samples.is_sparse(matrix):
@@ -91,21 +97,6 @@ def _member(members: Any, option: str, key: Any, title: Any) -> Any:
     return members[key]
 
 
-def _made_unique(names: Any) -> pd.Index:
-    """The names, with -1, -2 and so on after repeats, as scanpy does for gene symbols."""
-    taken, unique = set(map(tidy_name, names)), []
-    seen: Counter[str] = Counter()
-    for name in names:
-        key, own = tidy_name(name), name
-        while seen[key] and tidy_name(own) in taken:
-            own = f"{name}-{seen[key]}"
-            seen[key] += 1
-        seen[key] = seen[key] or 1
-        taken.add(tidy_name(own))
-        unique.append(own)
-    return pd.Index(unique)
-
-
 def _plain(table: Any, title: Any) -> Source:
     if isinstance(table, str | PurePath):
         reader = "anndata.read_h5ad" if str(table).endswith(".h5ad") else "pandas.read_csv"
@@ -115,7 +106,9 @@ def _plain(table: Any, title: Any) -> Source:
     if len(shape := getattr(table, "shape", ())) == 2:
         limits.require_within(str(title), *shape)
     try:
-        table = table.to_pandas() if hasattr(table, "to_pandas") else table
+        if hasattr(type(table), "to_pandas"):
+            arrow = hasattr(table, "schema")
+            table = table.to_pandas(types_mapper=WHOLE_NUMBERS.get) if arrow else table.to_pandas()
         if not pd.api.types.is_list_like(table):
             raise TypeError(f"it is a {type(table).__name__}")
         return Source(table if isinstance(table, pd.DataFrame) else pd.DataFrame(table))
