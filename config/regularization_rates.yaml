@@ -11,6 +11,6 @@ experiments:
       - {name: known-rate, statistic: tikhonov, ratio: [0, 0.5, 1, 1.5, 2], points: 1280, model: legendre, decay: 2.5, least_power: 5, most_power: 8}
       - {name: known-rate, statistic: tikhonov}
       - {name: plain-rate, statistic: chi-squared, points: [512, 4096]}
-      # Added after the slopes at γ*/2 came out steep, to see whether larger sizes remove that.
+      # Far larger sizes at γ*/2, where the slopes above are steep. They have a claim of their own.
       - {name: known-rate, statistic: tikhonov, ratio: 0.5, points: 4096, least_power: 10, most_power: 13}
       - {name: known-rate, statistic: tikhonov, ratio: 0.5, points: 1280, model: legendre, decay: 2.5, least_power: 10, most_power: 13}

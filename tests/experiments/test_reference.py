@@ -1,6 +1,10 @@
 """The committed results."""
 
+import json
+import re
+
 from specmmd.experiments import Results, claims_table
+from specmmd.experiments._analysis.claims import failed_controls
 from specmmd.experiments._runner.results import read_checks
 from specmmd.experiments._runner.settings import load_settings
 
@@ -24,3 +28,23 @@ def test_every_claim_has_a_place_and_every_check_a_claim():
     assert claims["place"].all()
     assert set(checks["id"]) == set(claims["id"])
     assert checks["estimate"].notna().all()
+
+
+def test_every_claim_that_could_fail_fails_on_its_controls():
+    checks = read_checks(Results(REFERENCE))
+    ranged = checks.dropna(subset="least")["id"].unique()
+    controls = {one: failed_controls(checks[checks["id"] == one]) for one in ranged}
+    assert [one for one, failed in controls.items() if not failed or not all(failed.values())] == []
+
+
+def test_the_verdicts_are_settled_and_worded_apart():
+    claims = claims_table(Results(REFERENCE))
+    inconclusive = claims[(claims[["verdict", "fair"]] == "inconclusive").any(axis=1)]
+    assert len(inconclusive) <= 3
+    assert inconclusive["reason"].all()
+    assert claims["claim"].is_unique
+
+
+def test_every_outcome_names_a_clean_commit():
+    runs = json.loads((REFERENCE / "provenance.json").read_bytes())["runs"]
+    assert [run["commit"] for run in runs if not re.fullmatch("[0-9a-f]+", run["commit"])] == []
