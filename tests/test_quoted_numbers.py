@@ -58,7 +58,7 @@ def source_of(marker, stored, in_words):
     if in_words and check in ("verdict", "fair"):
         return list(claims[check][claims["id"] == claim])
     name, _, column = check.rpartition("/")
-    if column not in ("low", "high", "published", "least", "most", "negated"):
+    if column not in ("estimate", "low", "high", "published", "least", "most", "negated"):
         name, column = check, "estimate"
     return list(checks[column][(checks["id"] == claim) & (checks["check"] == name)])
 
