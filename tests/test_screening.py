@@ -42,7 +42,7 @@ def donors(each, groups=2, shift=0):
 def test_the_table(cells):
     before = cells.copy()
     found = screen(cells, by="drug", reference="none", within="type", rng=0)
-    assert type(found) is pd.DataFrame
+    assert isinstance(found, pd.DataFrame)
     assert list(found) == ["type", *FIELDS]
     assert found.loc[:1, ["type", "group", "rows", "columns"]].to_numpy().tolist() == [
         ["T", "a", 40, ["x"]],

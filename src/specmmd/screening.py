@@ -11,6 +11,7 @@ from specmmd._core.adjustment import ADJUSTMENTS
 from specmmd._core.messages import InputError, as_keyword
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
+from specmmd._present import ScreenFrame, ScreenReport
 from specmmd._screen import Screen, ScreenPlan
 from specmmd._tables import Tables
 
@@ -85,6 +86,9 @@ def screen(
         with the 95% interval ``auc_low`` to ``auc_high``; a list of the leading ``columns``; and a
         ``note``. A comparison that cannot be tested has NaN for its figures, and its note says why.
         ``attrs["notes"]`` lists the columns that were set aside and the rows that were left out.
+        Printed or shown in Jupyter, the frame gives the notes and marks the discoveries, in up to
+        pandas' ``display.max_rows`` rows. Its ``plot()`` ranks the sizes, and with arguments is
+        pandas' own. Any frame derived from it, such as its ``copy()``, is a plain one.
 
     Raises
     ------
@@ -143,4 +147,5 @@ def screen(
     if complaint := comparisons.futile():
         warnings.warn(str(complaint), stacklevel=2)
     columns = {"ignore": ignore, "keep": keep, "categorical": categorical}
-    return comparisons.run(count, smallest_p, generator, as_keyword, **columns)
+    found = comparisons.run(count, smallest_p, generator, as_keyword, **columns)
+    return ScreenFrame.of(ScreenReport(found, adjust, alpha, plan.against, found.attrs["notes"]))

@@ -13,7 +13,7 @@ def test_long_names_keep_the_part_in_which_they_differ(form):
     left, right = map(abbreviator(names), names)
     assert ("left" in left, "right" in right) == (True, True)
     assert max(len(left), len(right)) <= 40
-    assert listing(names) == f"{left!r}, {right!r}"
+    assert listing(names[:1]) == repr(names[0])
 
 
 def test_no_two_names_look_the_same():

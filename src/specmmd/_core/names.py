@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 Abbreviate = Callable[[Any], str]
-# So many shared characters are kept on each side of the place where long names differ.
-_CONTEXT = 5
 
 
 def shorten(value: Any, width: int = 40) -> str:
@@ -19,9 +17,11 @@ def shorten(value: Any, width: int = 40) -> str:
 def abbreviator(names: Iterable[Any], width: int = 40) -> Abbreviate:
     """`shorten` for these names, but such that no two of them look the same."""
     labels = {text: shorten(text, width) for text in map(str, names)}
+    # So many shared characters are kept on each side of the place where long names differ.
+    context = width // 8
     for alike in _collisions(labels):
-        start = max(_shared_start(alike) - _CONTEXT, 0)
-        end = max(_shared_start([text[::-1] for text in alike]) - _CONTEXT, 0)
+        start = max(_shared_start(alike) - context, 0)
+        end = max(_shared_start([text[::-1] for text in alike]) - context, 0)
         for text in alike:
             if len(text) > width:
                 middle = shorten(text[start : len(text) - end], width - width // 4 - 2)
@@ -32,8 +32,9 @@ def abbreviator(names: Iterable[Any], width: int = 40) -> Abbreviate:
 
 
 def listing(names: Iterable[Any], most: int = 8) -> str:
+    """Names for a sentence. They are hardly cut, since they may resemble others that it omits."""
     names = list(names)
-    first = ", ".join(map(repr, map(abbreviator(names), names[:most])))
+    first = ", ".join(map(repr, map(abbreviator(names, 120), names[:most])))
     return f"{first} and {len(names) - most:,} more" if len(names) > most else first
 
 

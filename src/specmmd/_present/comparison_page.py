@@ -4,11 +4,12 @@ from typing import Any
 
 import pandas as pd
 
+from specmmd._core.names import abbreviator
 from specmmd._explain import Findings
 from specmmd._present import comparison_plots as plots
 from specmmd._present import comparison_words as words
 from specmmd._present import html
-from specmmd._tables import shorten, tidy_name
+from specmmd._tables import tidy_name
 
 _MOST_CELLS_ACROSS = 8
 
@@ -25,20 +26,25 @@ def page(found: Findings, *, whole: bool) -> str:
         notes=found.notes,
         sections=words.sections(found, most=200 if whole else 15),
         typical=[_rows(found, *group) for group in words.typical(found).items()],
-        image=html.image(lambda: plots.figure(found)),
+        panels=plots.panels(found),
         method=found.result.method,
     )
 
 
 def _rows(found: Findings, name: Any, rows: pd.DataFrame) -> words.Section:
-    """Typical rows, cut to the first column, which is often their name, and the most different."""
+    """Some rows, cut to the first column, which is often their name, and the most different."""
     rank = {tidy_name(column).casefold(): place for place, column in enumerate(found.columns.index)}
     places = [rank.get(tidy_name(column).casefold(), len(rank)) for column in rows.columns]
     order = sorted(range(len(places)), key=lambda index: (index > 0, places[index]))
-    rows = rows.iloc[:, order[:_MOST_CELLS_ACROSS]]
-    cells = tuple(tuple(map(_cell, row)) for row in rows.itertuples(name=None))
-    return words.Section(f"Most typical of {shorten(name)}", ("row", *map(shorten, rows)), cells)
+    headings, rows = rows.columns, rows.iloc[:, order[:_MOST_CELLS_ACROSS]]
+    label, heading = abbreviator(rows.index), abbreviator(headings)
+    columns = [map(label, rows.index), *(_cells(column) for _, column in rows.items())]
+    sentence = f"The rows that most set {abbreviator(found.sizes)(name)} apart"
+    if len(order) > _MOST_CELLS_ACROSS:
+        sentence += f", in {_MOST_CELLS_ACROSS} of their {len(order):,} columns"
+    return words.Section(sentence, ("row", *map(heading, rows)), tuple(zip(*columns, strict=True)))
 
 
-def _cell(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else shorten(value)
+def _cells(column: pd.Series) -> list[str]:
+    texts = [f"{value:.6g}" if isinstance(value, float) else str(value) for value in column]
+    return list(map(abbreviator(texts), texts))

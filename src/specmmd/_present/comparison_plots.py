@@ -1,18 +1,20 @@
 """A comparison's plots."""
 
 import math
+import textwrap
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.ticker import PercentFormatter
 
+from specmmd._core.names import shorten
 from specmmd._core.types import Array, Floats
-from specmmd._explain import LEVEL, Findings
+from specmmd._explain import LEVEL, MISSINGNESS, Findings
 from specmmd._present import comparison_words as words
-from specmmd._present import fonts
+from specmmd._present.panels import Panels, labeller
 from specmmd._style import COLOURS
 from specmmd._tables import (
     CategoryColumn,
@@ -21,48 +23,65 @@ from specmmd._tables import (
     EmbeddingColumn,
     Trait,
     categories_of,
-    shorten,
 )
 
-_MOST_POINTS = 1500
+_MOST_POINTS, _MOST_CATEGORIES, _TITLE_WIDTH = 1500, 8, 34
 
 
-def figure(found: Findings) -> Figure:
-    shown = [*found._preview.columns, *found._preview.pair]
-    names = [*found.sizes, *(x for one in shown for x in (one.name, *categories_of(one)[:500]))]
-    with mpl.rc_context(fonts.style_for(map(shorten, names))):
-        return _figure(found)
-
-
-def _figure(found: Findings) -> Figure:
+def panels(found: Findings) -> Panels:
     preview = found._preview
-    pair = preview.pair if len(words.dependent_pairs(found)) else ()
-    differing = int((found.columns["pvalue"] <= LEVEL).sum()) + bool(pair)
-    columns = preview.columns[: (6 if differing > 3 else 3) - bool(pair)]
-    rows = 1 + math.ceil((len(columns) + bool(pair)) / 3)
-    drawn = Figure(figsize=(10.5, 2.7 * rows + 0.4), layout="constrained")
-    panels = (drawn.add_subplot(rows, 3, index) for index in range(1, 3 * rows + 1))
-    if pair:
-        axes = next(panels)
-        _scatter(axes, np.column_stack([_jittered(column) for column in pair]), preview.groups)
-        axes.set(xlabel=shorten(pair[0].name), ylabel=shorten(pair[1].name))
-        axes.set_title("The pair whose dependence differs most")
-    for column, row in zip(columns, found.columns.itertuples(), strict=False):
-        axes = next(panels)
-        if isinstance(column, CategoryColumn):
-            _draw_shares(axes, column, preview.groups)
-        else:
-            _draw_values(axes, column, preview.groups)
-        shown = "first component" if isinstance(column, EmbeddingColumn) else column.trait
-        trait = f": {shown}" if shown else ""
-        axes.set_title(f"{shorten(column.name, 34)}{trait} (p = {row.pvalue:.3g})")
-    for place, draw in enumerate((_draw_witness, _draw_evidence, _draw_null), 3 * rows - 2):
-        draw(drawn.add_subplot(rows, 3, place), found)
-    names = [shorten(name, 28) for name in found.sizes][: len(COLOURS)]
-    patches = [Patch(color=colour) for colour in COLOURS[: len(names)]]
-    title = f"The first {len(names)} groups" if len(names) < len(found.sizes) else None
-    drawn.legend(patches, names, loc="outside upper center", ncols=5, frameon=False, title=title)
-    return drawn
+    short = labeller(found.columns.index, _TITLE_WIDTH - 4)
+    drawings: list[Callable[[Axes], None]] = []
+    if len(words.dependent_pairs(found)):
+        labels = [short(column.name) for column in preview.pair]
+        drawings.append(partial(_draw_pair, found=found, labels=labels))
+    differing = 0
+    for column, row in zip(preview.columns, found.columns.itertuples(), strict=False):
+        for draw, aspect in _views(column, row.difference):
+            name = f"{short(column.name)}: {aspect}" if aspect else short(column.name)
+            drawings.append(partial(_draw_column, draw, found, column, name, row.pvalue))
+        if row.pvalue <= LEVEL:
+            differing = len(drawings)
+    drawings = drawings[: 6 if differing > 3 else 3]
+    drawings += [partial(draw, found=found) for draw in (_draw_witness, _draw_evidence, _draw_null)]
+    legend = dict(zip(COLOURS, map(labeller(found.sizes, 28), found.sizes), strict=False))
+    title = f"The first {len(legend)} of {len(found.sizes)} groups:"
+    shown = [*preview.columns, *preview.pair]
+    names = [short(one.name) for one in shown] + list(legend.values())
+    names += [shorten(category) for one in shown for category in categories_of(one)[:500]]
+    return Panels(drawings, 2.7, legend, names, title if len(legend) < len(found.sizes) else "")
+
+
+_Draw = Callable[[Axes, Any, Findings], None]
+
+
+def _views(column: Column, difference: str) -> list[tuple[_Draw, str | None]]:
+    """How to draw a column, with what each panel shows of it: its values, its gaps, or both."""
+    missing: tuple[_Draw, str] = _draw_missing, MISSINGNESS
+    if column.trait == Trait.MISSINGNESS or difference == MISSINGNESS:
+        return [missing]
+    draw: _Draw = _draw_shares if isinstance(column, CategoryColumn) else _draw_values
+    values = draw, "first component" if isinstance(column, EmbeddingColumn) else column.trait
+    return [values, missing] if MISSINGNESS in difference and not column.trait else [values]
+
+
+def _draw_column(
+    draw: _Draw, found: Findings, column: Column, name: str, pvalue: float, axes: Axes
+) -> None:
+    draw(axes, column, found)
+    lines, p = textwrap.wrap(name, _TITLE_WIDTH) or [""], f"(p = {pvalue:.3g})"
+    between = " " if len(lines[-1] + p) < _TITLE_WIDTH or len(lines) > 1 else "\n"
+    axes.set_title("\n".join(lines) + between + p)
+    if len(axes.get_yticks()):
+        # Labels on the left push the axes aside, and a centred title over the edge.
+        axes.title.set(x=1, horizontalalignment="right")
+
+
+def _draw_pair(axes: Axes, found: Findings, labels: list[str]) -> None:
+    preview = found._preview
+    points = np.column_stack([_jittered(column) for column in preview.pair])
+    _scatter(axes, points, preview.groups, "The pair whose dependence differs most")
+    axes.set(xlabel=labels[0], ylabel=labels[1])
 
 
 def _draw_null(axes: Axes, found: Findings) -> None:
@@ -74,7 +93,7 @@ def _draw_null(axes: Axes, found: Findings) -> None:
     axes.axvline(place, color="black", linestyle="-" if place == observed else ":")
     label = f"observed {observed:.3g}" + (" →" if place < observed else "")
     axes.text(place, 0.97, f"{label} ", transform=axes.get_xaxis_transform(), ha="right", va="top")
-    axes.set(title="The statistic with the groups shuffled", xlabel="Combined score", yticks=[])
+    axes.set(title="Statistic with shuffled groups", xlabel="Combined score", yticks=[])
 
 
 def _draw_evidence(axes: Axes, found: Findings) -> None:
@@ -104,12 +123,23 @@ def _draw_witness(axes: Axes, found: Findings) -> None:
     centred = scores - scores.mean(axis=0)
     directions = np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
     shuffled = np.random.default_rng(0).permutation(len(groups))
-    _scatter(axes, (centred @ directions)[shuffled], groups[shuffled])
-    axes.set(title="Held-out rows along the witnesses", xlabel="First", ylabel="Second direction")
+    points = (centred @ directions)[shuffled]
+    _scatter(axes, points, groups[shuffled], "Held-out rows along the witnesses")
+    axes.set(xlabel="First", ylabel="Second direction")
 
 
-def _draw_values(axes: Axes, column: Column, groups: Array) -> None:
-    finite = np.isfinite(column.values)
+def _draw_missing(axes: Axes, column: Column, found: Findings) -> None:
+    names, groups = list(found.sizes)[: len(COLOURS)], found._preview.groups
+    shares = (np.bincount(groups, np.isnan(column.values)) / np.bincount(groups))[: len(names)]
+    bars = axes.barh(range(len(names)), shares, 0.6, color=COLOURS)
+    axes.bar_label(bars, fmt="{:.1%}", padding=2)
+    axes.set_yticks(range(len(names)), map(labeller(found.sizes, 16), names))
+    axes.set(xlabel="Share that is missing", ylim=(len(names) - 0.5, -0.5))
+    axes.set(xlim=(0, 1.3 * shares.max() or 1), xticks=[])
+
+
+def _draw_values(axes: Axes, column: Column, found: Findings) -> None:
+    finite, groups = np.isfinite(column.values), found._preview.groups
     _histograms(axes, column.values[finite], groups[finite])
     if isinstance(column, DateColumn) and finite.any():
         ticks = np.linspace(*axes.get_xlim(), 5)[1::2]
@@ -118,7 +148,8 @@ def _draw_values(axes: Axes, column: Column, groups: Array) -> None:
         axes.set_xlabel(f"{np.isnan(column.values).mean():.1%} missing, not drawn")
 
 
-def _draw_shares(axes: Axes, column: CategoryColumn, groups: Array) -> None:
+def _draw_shares(axes: Axes, column: CategoryColumn, found: Findings) -> None:
+    groups = found._preview.groups
     count = min(groups.max() + 1, len(COLOURS))
     codes = np.nan_to_num(column.values, nan=len(column.categories)).astype(int)
     rest = "(others)" if column.trait == Trait.COMMON_VALUES else "(missing)"
@@ -127,12 +158,16 @@ def _draw_shares(axes: Axes, column: CategoryColumn, groups: Array) -> None:
         [np.bincount(codes[groups == g], minlength=len(labels)) for g in range(count)]
     )
     shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1)
-    shown = np.argsort(-np.ptp(shares, axis=0), kind="stable")[:8]
+    shown = np.argsort(-np.ptp(shares, axis=0), kind="stable")[:_MOST_CATEGORIES]
     for group in range(count):
         places = np.arange(len(shown)) + 0.8 * (group + 0.5) / count - 0.4
         axes.barh(places, shares[group, shown], 0.8 / count, color=COLOURS[group])
-    axes.set_yticks(range(len(shown)), [shorten(labels[code], 16) for code in shown])
-    axes.set(xlabel="Share of the group", ylim=(len(shown) - 0.5, -0.5))
+    names = [labels[code] for code in shown]
+    axes.set_yticks(range(len(shown)), map(labeller(names, 16), names))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.locator_params("x", nbins=4)
+    cut = f"\n({len(shown)} of {len(labels):,} values)" if len(shown) < len(labels) else ""
+    axes.set(xlabel=f"Share of the group{cut}", ylim=(len(shown) - 0.5, -0.5))
 
 
 def _histograms(axes: Axes, values: Floats, groups: Array) -> None:
@@ -155,8 +190,10 @@ def _histograms(axes: Axes, values: Floats, groups: Array) -> None:
             axes.stairs(shares, edges, color=colour, fill=True, alpha=0.12)
 
 
-def _scatter(axes: Axes, points: Floats, groups: Array) -> None:
+def _scatter(axes: Axes, points: Floats, groups: Array, title: str) -> None:
     shown = np.flatnonzero(groups < len(COLOURS))[:_MOST_POINTS]
+    cut = f"\n({len(shown):,} of {len(groups):,} rows)" if len(shown) < len(groups) else ""
+    axes.set_title(title + cut)
     colours = [COLOURS[group] for group in groups[shown]]
     x, y = points[shown].T
     axes.scatter(x, y, c=colours, s=7, alpha=0.6, linewidths=0, rasterized=True)

@@ -64,13 +64,9 @@ def dependent_pairs(found: Findings) -> pd.DataFrame:
     return found.dependence[(found.dependence["pvalue"] <= level) & differs(found)]
 
 
-def column_names(found: Findings, width: int = 40) -> Abbreviate:
-    return abbreviator([*found.columns.index, *found.set_aside], width)
-
-
 def sections(found: Findings, most: int) -> list[Section]:
     """The findings as sentences, each with a table of up to ``most`` rows."""
-    short = column_names(found)
+    short = abbreviator([*found.columns.index, *found.set_aside])
     parts = [_columns(found, short, most)]
     if len(pairs := dependent_pairs(found)):
         parts.append(_dependence(found, pairs, short, most))

@@ -1,64 +1,82 @@
-"""A screen as one HTML page, with a ranked plot of the sizes."""
+"""A screen as HTML, with a ranked plot of the sizes."""
 
-import matplotlib as mpl
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from specmmd._present import fonts, html
-from specmmd._present.screen_text import CAPTION, ScreenReport
+from specmmd._present import html
+from specmmd._present.panels import Panels, labeller
+from specmmd._present.screen_text import ScreenReport
 from specmmd._style import COLOURS
-from specmmd._tables import shorten
 
-_MOST_NAMED = 40
+_ROWS_PER_PANEL, _MOST_NAMED, _LABEL_WIDTH = 14, 42, 40
+_FOUND, _NOT_FOUND = COLOURS[1], "#8c8c8c"
 
 
-def page(ranking: ScreenReport) -> str:
+def page(report: ScreenReport, most: int | None) -> str:
     return html.fill(
         "screen_page.html",
-        whole=True,
-        differs=bool(len(ranking.discoveries)),
-        section=ranking.section(),
-        caption=CAPTION,
-        notes=ranking.notes,
-        image=html.image(lambda: figure(ranking)),
+        whole=most is None,
+        differs=bool(len(report.discoveries)),
+        section=report.section(most),
+        caption=report.caption(most),
+        notes=report.notes,
+        panels=panels(report),
     )
 
 
-def figure(ranking: ScreenReport) -> Figure:
+def panels(report: ScreenReport) -> Panels:
     """The discoveries and then the rest, each by size. Beyond the first, they go unnamed."""
-    labels = [", ".join(shorten(key, 28) for key in keys) for keys in ranking.keys.to_numpy(object)]
-    table = ranking.table[["auc", "auc_low", "auc_high"]].assign(
-        label=labels, found=ranking.table["adjusted"] <= ranking.level
+    keys = report.keys.to_numpy(object).T
+    parts = [map(labeller(own, max(_LABEL_WIDTH // len(keys), 12)), own) for own in keys]
+    table = report.table[["auc", "auc_low", "auc_high"]].assign(
+        label=list(map(", ".join, zip(*parts, strict=True))),
+        found=report.table["adjusted"] <= report.level,
     )
     table = table.dropna(subset="auc").sort_values(["found", "auc"], ascending=False, kind="stable")
-    named, more = table[:_MOST_NAMED], len(table) > _MOST_NAMED
-    heights = [0.19 * len(named) + 0.6]
-    if more:
-        heights.append(2.2)
-    with mpl.rc_context(fonts.style_for(named["label"])):
-        drawn = Figure(figsize=(10.5, sum(heights) + 0.8), layout="constrained")
-        first, *overview = drawn.subplots(len(heights), height_ratios=heights, squeeze=False)[:, 0]
-        _intervals(first, named, 4)
-        first.set_yticks(range(1, len(named) + 1), named["label"])
-        title = f"The first {len(named)} comparisons" if more else "The comparisons"
-        first.set_title(f"{title}: discoveries first, by size")
-        first.legend(loc="lower right", frameon=False)
-        for axes in overview:
-            _intervals(axes, table, 1.5)
-            axes.set(title=f"All {len(table):,}, in the same order", ylabel="Rank")
-    return drawn
+    rows, named = min(len(table), _ROWS_PER_PANEL), min(len(table), _MOST_NAMED)
+    drawings = [partial(_draw_named, table, first, rows) for first in range(0, named, rows)]
+    if len(table) > named:
+        drawings.append(partial(_draw_all, table))
+    legend = {_FOUND: "discovery", _NOT_FOUND: "no discovery"}
+    return Panels(drawings, 0.28 * rows + 0.9, legend, table["label"][:named])
 
 
-def _intervals(axes: Axes, table: pd.DataFrame, size: float) -> None:
-    ranks, many = np.arange(1, len(table) + 1), len(table) > 1000
-    for found, colour, label in [(True, COLOURS[1], "discovery"), (False, "0.55", "no discovery")]:
-        chosen = (table["found"] == found).to_numpy()
-        own, places = table[chosen], ranks[chosen]
-        axes.hlines(places, own["auc_low"], own["auc_high"], colour, lw=size / 3, rasterized=many)
-        marker = "o" if found else "s"
-        axes.plot(own["auc"], places, marker, color=colour, ms=size, label=label, rasterized=many)
-    axes.axvline(0.5, color="black", linewidth=0.6)
-    axes.set(xlim=(min(0.4, table["auc_low"].min() - 0.01), 1.01), ylim=(len(table) + 0.8, 0.2))
+def _draw_named(table: pd.DataFrame, first: int, rows: int, axes: Axes) -> None:
+    own = table[first : first + rows]
+    _intervals(axes, table, slice(first, first + rows), 4)
+    for rank, label in enumerate(own["label"], first + 1):
+        axes.axhline(rank, color=_NOT_FOUND, linewidth=0.3, alpha=0.5, zorder=0)
+        axes.text(
+            0.01,
+            rank - 0.2,
+            label,
+            transform=axes.get_yaxis_transform(),
+            in_layout=False,
+            bbox={"facecolor": axes.get_facecolor(), "linewidth": 0, "pad": 0},
+        )
+    title = f"Comparisons {first + 1} to {first + len(own)} of {len(table):,}"
+    axes.set(title=f"{title if len(table) > rows else 'The comparisons'}, by size", yticks=[])
+    axes.set_ylim(first + rows + 0.4, first + 0.2)
+    axes.spines["left"].set_visible(False)
+
+
+def _draw_all(table: pd.DataFrame, axes: Axes) -> None:
+    _intervals(axes, table, slice(None), 1.5)
+    axes.set(title=f"All {len(table):,}, in the same order", ylabel="Rank")
+    axes.set_ylim(len(table) + 0.8, 0.2)
+
+
+def _intervals(axes: Axes, table: pd.DataFrame, part: slice, size: float) -> None:
+    shown = table.assign(rank=np.arange(1, len(table) + 1))[part]
+    many = len(shown) > 1000
+    for found, colour, marker in [(True, _FOUND, "o"), (False, _NOT_FOUND, "s")]:
+        own = shown[shown["found"] == found]
+        ends = own["auc_low"], own["auc_high"]
+        axes.hlines(own["rank"], *ends, colour, lw=size / 3, rasterized=many)
+        axes.plot(own["auc"], own["rank"], marker, color=colour, ms=size, rasterized=many)
+    axes.axvline(0.5, color="black", linewidth=0.6, zorder=1)
+    axes.set_xlim(min(0.4, table["auc_low"].min() - 0.01), 1.02)
     axes.set_xlabel("AUC, with its 95% interval")

@@ -1,21 +1,23 @@
 """A screen's table in words, as text for a terminal, and as records for JSON."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from specmmd._core.adjustment import ADJUSTMENTS
+from specmmd._core.names import Abbreviate, abbreviator, listing, shorten
 from specmmd._present.comparison_text import aligned, wrap
-from specmmd._present.comparison_words import Section, counting
-from specmmd._tables import shorten
+from specmmd._present.comparison_words import MARK, Section, counting
 
-CAPTION = (
+_CAPTION = (
     "The AUC is the chance of telling which of two unseen rows is from the group; 0.5 is guessing. "
     "Its 95% interval is not adjusted. Permuting stops once a discovery is certain, so the "
     "smallest p-values are upper bounds."
 )
+_CONDITION = "The false discovery rate needs independent or positively dependent comparisons."
 
 
 @dataclass(frozen=True)
@@ -47,20 +49,44 @@ class ScreenReport:
         untested = len(self.table) - tested
         return f"{sentence} {untested:,} more could not be tested." if untested else sentence
 
-    def section(self) -> Section:
-        """The last cell has the leading columns, and the note on a line of its own."""
-        header = (*map(shorten, self.keys), "rows", "p", "adjusted", "AUC", "interval", "columns")
-        rows = [
-            (*map(shorten, keys), f"{row['rows']:,}", *_figures(row), _remarks(row))
-            for keys, row in zip(self.keys.to_numpy(object), self._rows(), strict=True)
-        ]
-        return Section(self.headline(), header, tuple(rows))
+    def caption(self, most: int | None = None) -> str:
+        """How to read the table, and what is left off it if it has only ``most`` rows."""
+        sentences = [f"{MARK} marks a discovery."] if len(self.discoveries) else []
+        if most is not None and len(rest := self.table[most:]):
+            found, noted = (rest["adjusted"] <= self.level).sum(), (rest["note"] != "").sum()
+            sentences.append(
+                f"Only the first {most:,} of {len(self.table):,} rows are shown "
+                f"(discoveries left off: {found:,}; notes left off: {noted:,})."
+            )
+        sentences.append(_CAPTION)
+        if self.adjust == "fdr":
+            sentences.append(_CONDITION)
+        if most is not None:
+            sentences.append(f"This data frame's columns are {listing(self.table, 20)}.")
+        return " ".join(sentences)
 
-    def text(self) -> str:
-        headline, header, rows = self.section()
+    def section(self, most: int | None = None) -> Section:
+        """The last cell has the leading columns, and the note on a line of its own."""
+        header = ("", *map(abbreviator(self.keys), self.keys), "rows", "p", "adjusted", "AUC")
+        keys = [map(abbreviator(own), own) for own in self.keys.to_numpy(object).T]
+        short = abbreviator(chain.from_iterable(self.table["columns"]), 24)
+        rows = [
+            (
+                MARK if row["adjusted"] <= self.level else "",
+                *names,
+                f"{row['rows']:,}",
+                *_figures(row),
+                _remarks(row, short),
+            )
+            for row, *names in zip(self.table[:most].to_dict("records"), *keys, strict=False)
+        ]
+        return Section(self.headline(), (*header, "interval", "columns"), tuple(rows))
+
+    def text(self, most: int | None = None) -> str:
+        headline, header, rows = self.section(most)
         table = "\n  ".join([wrap(headline) + "\n", *aligned(header, rows)])
         notes = [f"Note: {note}" for note in self.notes]
-        return "\n\n".join([table, *map(wrap, [CAPTION, *notes])])
+        return "\n\n".join([table, *map(wrap, [self.caption(most), *notes])])
 
     def records(self) -> list[dict[str, Any]]:
         def value(cell: Any) -> Any:
@@ -70,10 +96,8 @@ class ScreenReport:
                 return cell if np.isfinite(cell) else None
             return cell if isinstance(cell, int | str) else str(cell)
 
-        return [{str(key): value(cell) for key, cell in row.items()} for row in self._rows()]
-
-    def _rows(self) -> list[dict[Any, Any]]:
-        return self.table.to_dict("records")
+        rows = self.table.to_dict("records")
+        return [{str(key): value(cell) for key, cell in row.items()} for row in rows]
 
 
 def _figures(row: dict[str, Any]) -> tuple[str, ...]:
@@ -83,6 +107,6 @@ def _figures(row: dict[str, Any]) -> tuple[str, ...]:
     return f"{row['pvalue']:.2g}", f"{row['adjusted']:.3g}", f"{row['auc']:.2f}", interval
 
 
-def _remarks(row: dict[str, Any]) -> str:
-    columns = ", ".join(shorten(name, 24) for name in row["columns"])
+def _remarks(row: dict[str, Any], short: Abbreviate) -> str:
+    columns = ", ".join(map(short, row["columns"]))
     return "\n".join(filter(None, [columns, shorten(row["note"], 2000)]))
