@@ -86,7 +86,8 @@ def _correlations(
     A column of categories enters by the indicator whose correlation differs most.
     """
     involved = np.unique(pairs).tolist()
-    labels, ranks, places = [], [], {}
+    labels: list[str] = []
+    ranks, places = [], {}
     for index in involved:
         column = columns[index]
         variables = {"": column.values}

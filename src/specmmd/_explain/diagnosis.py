@@ -142,7 +142,7 @@ def _rare_values(column: CategoryColumn, shares: ShareTests, groups: Array) -> l
         count, excess = len(np.unique(own)), np.ptp(rates) * sizes[group]
         z_score = shares.of_values(rare, np.ones(1))[0]
         if z_score > _MIN_Z_OF_RANGE and count >= _MIN_RARE and len(own) > excess / 2:
-            found.append(Diagnosis(RARE, z_score, (most, count, group)))
+            found.append(Diagnosis(RARE, z_score, (most, count, int(group))))
     return sorted(found, key=lambda one: -one.evidence)[:1]
 
 
