@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from os import cpu_count
@@ -64,16 +65,19 @@ def refresh(paths: Sequence[Path], *, check: bool) -> list[Path]:
 def _run(notebook: Any, path: Path) -> None:
     from nbclient import NotebookClient
     from nbclient.exceptions import CellExecutionError
+    from traitlets.config import Config
 
-    client = NotebookClient(
-        notebook,
-        kernel_name="python3",
-        record_timing=False,
-        coalesce_streams=True,
-        resources={"metadata": {"path": path.parent}},
-    )
     try:
-        client.execute()
+        # Sockets in a private folder: kernels that start together can pick the same TCP port.
+        with tempfile.TemporaryDirectory() as folder:
+            NotebookClient(
+                notebook,
+                kernel_name="python3",
+                record_timing=False,
+                coalesce_streams=True,
+                resources={"metadata": {"path": path.parent}},
+                config=Config(KernelManager={"transport": "ipc", "ip": f"{folder}/kernel"}),
+            ).execute()
     except CellExecutionError as error:
         print(error, file=sys.stderr)
         raise ValueError(f"{path} failed with {error.ename}: {error.evalue}") from None
