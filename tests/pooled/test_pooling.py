@@ -94,7 +94,7 @@ def test_squared_component_less_diagonal_is_the_sum_over_distinct_pairs(seed, si
     rng = np.random.default_rng(seed)
     bins = assign_to_bins(Design.of(sizes, np.arange(sum(sizes)) % layers), 1000, rng)
     drawn = PermutationScheme(bins).draw(5, rng, observed=True)
-    features = drawn.scheme.blocks.centred(rng.normal(size=(len(bins), 70)))
+    features = drawn.scheme.blocks.standardised(rng.normal(size=(len(bins), 70)))
     found = drawn.squared_components(features) - drawn.diagonals(features**2)
     expected = np.zeros(found.shape)
     for b, groups in enumerate(labelings(drawn, len(bins))):

@@ -14,7 +14,7 @@ from specmmd._core.execution import jit
 from specmmd._core.messages import InputError, Phrase, Text
 from specmmd._core.types import Array, Floats
 
-_BLOCK_ENTRIES = 2**18
+_BLOCK_ENTRIES = 2**15
 _ACROSS_GROUPS = Phrase(
     "if it was measured in each, pass these labels as {strata} and, as {clusters}, a label for "
     "each of its samples; if the groups merely reuse labels, make them distinct"
@@ -126,7 +126,9 @@ class Design:
         members[:observed] = np.argsort(self.groups, kind="stable")[: self.bounds[-2]]
         order = np.argsort(self.strata, kind="stable")
         starts = np.searchsorted(self.strata[order], self.strata[order])
-        for batch in in_batches(members[observed:], len(order)):
+        step = max(1, _BLOCK_ENTRIES // len(order))
+        for start in range(observed, len(members), step):
+            batch = members[start : start + step]
             uniforms = rng.random((len(batch), len(order)))
             _shuffle(order, self.groups[order], starts, self.bounds, uniforms, batch)
         return members
@@ -147,12 +149,6 @@ def rank_within_group(labels: Array) -> Array:
     return ranks
 
 
-def in_batches(labelings: Array, subjects: int) -> list[Array]:
-    """Views of so few labelings each that a float for every subject takes a few megabytes."""
-    step = max(1, _BLOCK_ENTRIES // subjects)
-    return [labelings[start : start + step] for start in range(0, len(labelings), step)]
-
-
 def _log_factorials(numbers: Array) -> float:
     """The sum of their log factorials."""
     values, counts = np.unique(numbers, return_counts=True)
@@ -164,18 +160,25 @@ def _shuffle(
     subjects: Array, groups: Array, starts: Array, bounds: Array, uniforms: Floats, members: Array
 ) -> None:
     """Fisher and Yates's shuffle in each stratum; then list the members of each group in turn."""
-    labels = groups.copy()
-    listed = np.empty(len(groups), members.dtype)
+    labels, free = np.empty(len(groups), np.int64), np.empty(len(bounds), np.int64)
+    places, last = np.empty(len(groups), np.int64), len(bounds) - 2
     for b in range(len(members)):
         for i in range(len(labels)):
-            other = starts[i] + int(uniforms[b, i] * (i - starts[i] + 1))
+            other = np.uint64(starts[i] + int(uniforms[b, i] * (i - starts[i] + 1)))
             labels[i] = labels[other]
             labels[other] = groups[i]
-        free = bounds.copy()
+        # The last group is not listed. Passing over it takes no branch, which would be a guess.
+        count = 0
         for i in range(len(labels)):
-            listed[free[labels[i]]] = subjects[i]
-            free[labels[i]] += 1
-        members[b] = listed[: members.shape[1]]
+            places[np.uint64(count)] = i
+            count += labels[i] != last
+        for k in range(last):
+            free[k] = bounds[k]
+        for k in range(count):
+            place = np.uint64(places[k])
+            group = np.uint64(labels[place])
+            members[b, np.uint64(free[group])] = subjects[place]
+            free[group] += 1
 
 
 def _by_cluster(clusters: _Coded, by_row: Array, what: str, remedy: Text) -> Array:

@@ -14,8 +14,14 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.np.ufunc import parallel
 from threadpoolctl import ThreadpoolController
+
+from specmmd._core.types import Array
+
+# The bytes of a cache line.
+LINE = 64
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
@@ -28,16 +34,24 @@ def jit(**options: Any) -> Callable[[Function], Function]:
     """Compile without the GIL, cached on disk where there is a writable place.
 
     The cache misses changes in other files, so a jitted function calls only those in its own.
+    Write loops over single elements: assigning one array to a slice takes seconds to compile.
     """
 
     def compile_lazily(function: Function) -> Function:
-        settings = {"nogil": True, "error_model": "numpy", **options}
+        settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
         try:
             return cast(Function, numba.njit(cache=True, **settings)(function))
         except RuntimeError:
             return cast(Function, numba.njit(**settings)(function))
 
     return compile_lazily
+
+
+def aligned(count: int, dtype: np.dtype[Any]) -> Array:
+    """So many zeros, which start at a cache line."""
+    raw = np.zeros(count * dtype.itemsize + LINE, np.uint8)
+    skip = -raw.ctypes.data % LINE
+    return raw[skip : skip + count * dtype.itemsize].view(dtype)
 
 
 def thread_count() -> int:

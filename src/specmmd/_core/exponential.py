@@ -47,6 +47,29 @@ def _decay(distances: Floats, rate: float, out: Floats) -> None:
         out[i] = series * power_of_two if exponent > _UNDERFLOW else 0.0
 
 
+def log_sum_exp(values: Floats, rate: float) -> Floats:
+    """The log of each row's sum of ``exp(rate * values)``, for finite values and rate > 0."""
+    if numba.config.DISABLE_JIT:
+        return np.asarray(np.logaddexp.reduce(rate * values, axis=1))
+    out = np.empty(len(values))
+    _log_sum_exp(np.ascontiguousarray(values), rate, *np.empty((2, values.shape[1])), out)
+    return out
+
+
+@jit(fastmath=True)
+def _log_sum_exp(values: Floats, rate: float, gaps: Floats, terms: Floats, out: Floats) -> None:
+    for i in range(len(values)):
+        largest, total = values[i, 0], 0.0
+        for j in range(len(gaps)):
+            largest = values[i, j] if values[i, j] > largest else largest
+        for j in range(len(gaps)):
+            gaps[j] = largest - values[i, j]
+        _decay(gaps, rate, terms)
+        for j in range(len(gaps)):
+            total += terms[j]
+        out[i] = rate * largest + math.log(total)
+
+
 def exponentiate(exponents: Array) -> None:
     """Replace single-precision numbers that are at most about 0 by their exponentials."""
     if numba.config.DISABLE_JIT:

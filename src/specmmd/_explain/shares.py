@@ -66,7 +66,7 @@ class ShareTests:
         totals = sums.sum(axis=0)
         centred = sums - np.outer(present, totals / max(present.sum(), 1e-300))
         squared = self._observed.squared_components(scheme.blocks.standardised(centred, 1e3))[0]
-        if len(scheme.blocks.starts) == 1 and scheme.blocks.subjects == len(self._bins.rows):
+        if not scheme.blocks.of_bin.any() and scheme.blocks.subjects == len(self._bins.rows):
             squared = np.minimum(squared, self._deviances(sums, present))
         return evidence.z_score(squared, len(scheme.sizes) - 1)
 

@@ -14,13 +14,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from specmmd._core.execution import jit
+from specmmd._core.execution import LINE, aligned, jit
 from specmmd._core.types import Array, Floats
 
 _BITS = 6
 _TABLES = 5  # 20 KiB together, to stay in the first-level cache
 _CHUNK = _BITS * _TABLES
-_LINE = 64
 TILE_HEIGHT = 32 * _CHUNK
 TILE_WIDTH = 96
 # In fixed point a value in [0, 1] is a multiple of 1/_UNIT, and a tile's column fits in 31 bits.
@@ -39,7 +38,7 @@ class Strip:
 
     def __init__(self, members: Array, words: Array, left: int, fixed_point: bool) -> None:
         dtype = np.dtype(np.int32 if fixed_point else np.float64)
-        lanes = _LINE // dtype.itemsize
+        lanes = LINE // dtype.itemsize
         labels = np.zeros((len(members), TILE_WIDTH), np.uint8)
         columns = members[:, left : left + TILE_WIDTH]
         labels[:, : columns.shape[1]] = columns
@@ -47,11 +46,9 @@ class Strip:
         self._members, self._words = members, words
         self._left = left
         self._unit = _UNIT if fixed_point else 0.0
-        self._staged = _aligned(TILE_HEIGHT * TILE_WIDTH, dtype).reshape(-1, TILE_WIDTH)
-        self._tables = _aligned((_TABLES << _BITS) * lanes, dtype)
-        self._partial = _aligned(len(members) * lanes, dtype)
-        self._tables[:] = 0
-        self._partial[:] = 0
+        self._staged = aligned(TILE_HEIGHT * TILE_WIDTH, dtype).reshape(-1, TILE_WIDTH)
+        self._tables = aligned((_TABLES << _BITS) * lanes, dtype)
+        self._partial = aligned(len(members) * lanes, dtype)
 
     def add(self, tile: Floats, top: int, within: Floats, row_sums: Floats) -> float:
         """Add the tile's entries above the diagonal; return the sum of their squares.
@@ -79,12 +76,6 @@ class Strip:
             within,
         )
         return squares
-
-
-def _aligned(count: int, dtype: np.dtype[Any]) -> Array:
-    raw = np.empty(count * dtype.itemsize + _LINE, np.uint8)
-    skip = -raw.ctypes.data % _LINE
-    return raw[skip : skip + count * dtype.itemsize].view(dtype)
 
 
 @jit()
@@ -141,16 +132,16 @@ def _look_up_all(
     for panel in range(-(-width // lanes)):
         for chunk in range(min(len(chunks), (diagonal + (panel + 1) * lanes) // _CHUNK + 1)):
             for table in range(_TABLES):
-                base = (table << _BITS) * _LINE
+                base = (table << _BITS) * LINE
                 for bit in range(_BITS):
                     row = chunk * _CHUNK + table * _BITS + bit
-                    line = row * staged.strides[0] + panel * _LINE
-                    _double_table(tables, base, (1 << bit) * _LINE, staged, line)
+                    line = row * staged.strides[0] + panel * LINE
+                    _double_table(tables, base, (1 << bit) * LINE, staged, line)
             words = chunks[chunk]
             for b in range(count):
-                _look_up(partial, b * _LINE, tables, words[b])
+                _look_up(partial, b * LINE, tables, words[b])
         for b in range(count):
-            within[b] += scale * _drain(partial, b * _LINE, labels, (panel * count + b) * lanes)
+            within[b] += scale * _drain(partial, b * LINE, labels, (panel * count + b) * lanes)
 
 
 # LLVM does not vectorise across look-ups by itself, so the three steps are spelt out in its IR.
@@ -164,7 +155,7 @@ class _Lines:
         dtype = signature.args[0].dtype
         self.builder = builder
         self.is_float = isinstance(dtype, types.Float)
-        self.vector = ir.VectorType(context.get_data_type(dtype), _LINE * 8 // dtype.bitwidth)
+        self.vector = ir.VectorType(context.get_data_type(dtype), LINE * 8 // dtype.bitwidth)
         self.arguments = [
             context.make_array(kind)(context, builder, value).data
             if isinstance(kind, types.Array)
@@ -178,10 +169,10 @@ class _Lines:
         return self.builder.bitcast(self.builder.gep(start, [offset]), kind.as_pointer())
 
     def load(self, data: Any, offset: Any) -> Any:
-        return self.builder.load(self.address(data, offset), align=_LINE)
+        return self.builder.load(self.address(data, offset), align=LINE)
 
     def store(self, value: Any, data: Any, offset: Any) -> None:
-        self.builder.store(value, self.address(data, offset), align=_LINE)
+        self.builder.store(value, self.address(data, offset), align=LINE)
 
     def total(self, terms: list[Any]) -> Any:
         """Add as a tree, so that no addition waits on a long chain."""
@@ -200,7 +191,7 @@ def _double_table(_: Any, tables: Any, base: Any, size: Any, staged: Any, line: 
         tables, base, size, staged, line = lines.arguments
         builder, row = lines.builder, lines.load(staged, line)
         end = builder.add(base, size)
-        with cgutils.for_range_slice(builder, base, end, base.type(_LINE)) as (entry, _):
+        with cgutils.for_range_slice(builder, base, end, base.type(LINE)) as (entry, _):
             extended = lines.total([lines.load(tables, entry), row])
             lines.store(extended, tables, builder.add(entry, size))
 
@@ -219,7 +210,7 @@ def _look_up(_: Any, partial: Any, line: Any, tables: Any, word: Any) -> Any:
             bits = builder.lshr(word, word.type(table * _BITS))
             entry = builder.and_(bits, word.type((1 << _BITS) - 1))
             entry = builder.add(entry, word.type(table << _BITS))
-            terms.append(lines.load(tables, builder.mul(entry, word.type(_LINE))))
+            terms.append(lines.load(tables, builder.mul(entry, word.type(LINE))))
         lines.store(lines.total(terms), partial, line)
 
     return types.void(partial, types.intp, tables, types.intp), emit

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from specmmd._core.exponential import log_sum_exp
 from specmmd._core.progress import counted, tracked
 from specmmd._core.stopping import anytime_valid, fixed_count
 from specmmd._core.types import Array, Floats
@@ -73,12 +74,12 @@ class _Tally:
     """The combined statistic under the first ``n_resamples`` labelings, and its parts' counts."""
 
     def __init__(self, weights: Floats, n_resamples: int) -> None:
-        self._log_weights, self._seen = np.log(weights), 0
+        self._offsets, self._seen = np.log(weights) / _SHARPNESS, 0
         self.combined, self.reached = np.empty(n_resamples + 1), np.zeros(len(weights))
 
     def exceedances(self, scores: Floats) -> Array:
         """Count in the next chunk, and say which of its labelings reach the observed statistic."""
-        combined = log_sum_exp(_SHARPNESS * scores + self._log_weights) / _SHARPNESS
+        combined = log_sum_exp(scores + self._offsets, _SHARPNESS) / _SHARPNESS
         start, self._seen = self._seen, self._seen + len(scores)
         if start == 0:
             self.observed = scores[0]
@@ -161,17 +162,10 @@ def learn_tail_scores(null: Floats, first_peak: int) -> Callable[[Floats], Float
     return tail_scores
 
 
-def log_sum_exp(exponents: Floats) -> Floats:
-    """The log of the sum of each row's exponentials. The argument is overwritten."""
-    largest = exponents.max(axis=1)
-    exponents -= largest[:, None]
-    return np.asarray(largest + np.log(np.exp(exponents, out=exponents).sum(axis=1)))
-
-
 def _evaluate(labelings: BinLabelings, part: BinnedFeatures) -> tuple[Floats, list[Floats]]:
     """The weighted sums of a part's squared components, and their soft maxima, by labeling."""
     squared = labelings.squared_components(part.features)
-    peaks = [log_sum_exp(_PEAK_RATE * candidates(squared)) for candidates in part.peaks.values()]
+    peaks = [log_sum_exp(candidates(squared), _PEAK_RATE) for candidates in part.peaks.values()]
     return squared @ _filters(part), peaks
 
 

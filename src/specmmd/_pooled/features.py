@@ -159,7 +159,8 @@ def sum_over_bins(
 
     totals: list[Floats] = []
     for first, parts in tracked("Rows", sum_batch, batches):
-        totals = totals or [np.zeros((len(bins), *part.shape[1:]), part.dtype) for part in parts]
+        # Not np.zeros, whose pages would be mapped twice: once to be read, once to be written.
+        totals = totals or [np.full((len(bins), *one.shape[1:]), 0, one.dtype) for one in parts]
         for total, part in zip(totals, parts, strict=True):
             total[first : first + len(part)] += part
     return totals

@@ -150,28 +150,51 @@ def _add_fourth_powers(
                     source[j] = zero
 
 
-@jit(fastmath={"reassoc", "contract"})
 def _inverse_cholesky(gram: Floats, tolerance: float) -> Floats:
     """W with WᵀGW = I, from the pivots that span the matrix G to within ``tolerance``."""
-    size = len(gram)
-    factor, inverse = np.zeros((size, size)), np.zeros((size, size))
-    residuals, pivots = np.diag(gram).copy(), np.empty(size, np.int64)
-    rank = 0
-    while rank < size and residuals.max() > max(tolerance, 0.0):
+    factor, inverse = np.zeros((2, *gram.shape))
+    residuals, pivots = gram.diagonal().copy(), np.empty(len(gram), int)
+    gram = np.ascontiguousarray(gram)
+    rank = _eliminate(gram, max(tolerance, 0.0), residuals, pivots, factor, inverse)
+    whitening = np.zeros((len(gram), rank))
+    whitening[pivots[:rank]] = inverse[:rank, :rank].T
+    return whitening
+
+
+@jit(fastmath={"reassoc", "contract"})
+def _eliminate(
+    gram: Floats,
+    tolerance: float,
+    residuals: Floats,
+    pivots: Array,
+    factor: Floats,
+    inverse: Floats,
+) -> int:
+    """Fill in the pivots, the Cholesky factor and its inverse a row each, and return the rank."""
+    size, squares = len(gram), np.empty(len(gram))
+    for rank in range(size):
+        largest, pivot = 0.0, 0
+        for i in range(size):
+            largest = residuals[i] if residuals[i] > largest else largest
+        if not largest > tolerance:
+            return rank
         # The first that is nearly the largest, so that rounding seldom changes the choice.
-        pivot = pivots[rank] = np.argmax(residuals >= residuals.max() / 2)
+        while residuals[pivot] < largest / 2:
+            pivot += 1
         scale = 1 / math.sqrt(residuals[pivot])
         column, row = factor[rank], inverse[rank]
-        column[:], row[rank] = gram[pivot] * scale, scale
+        pivots[rank], row[rank] = pivot, scale
+        for i in range(size):
+            column[i] = gram[pivot, i] * scale
         for k in range(rank):
             overlap, earlier_column, earlier_row = factor[k, pivot] * scale, factor[k], inverse[k]
             for i in range(size):
                 column[i] -= overlap * earlier_column[i]
             for i in range(k + 1):
                 row[i] -= overlap * earlier_row[i]
-        residuals -= column * column
-        rank += 1
-    whitening = np.zeros((size, rank))
-    for k in range(rank):
-        whitening[pivots[k]] = inverse[:rank, k]
-    return whitening
+        # In two loops, so that the product is rounded alike with and without a fused multiply-add.
+        for i in range(size):
+            squares[i] = column[i] * column[i]
+        for i in range(size):
+            residuals[i] -= squares[i]
+    return size

@@ -13,16 +13,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from specmmd._core import checks
-from specmmd._core.design import Design, in_batches
-from specmmd._core.execution import jit
+from specmmd._core.design import Design
 from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._core.stopping import MOST_RESAMPLES
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.bins import Bins
 from specmmd._pooled.blocks import Blocks
+from specmmd._pooled.group_sums import add_listed_rows, squared_sums
 
 _CHUNK, _CHUNK_LABELS = 1024, 2**25
-_TILE = 128
 
 
 class PermutationScheme:
@@ -58,15 +57,7 @@ class BinLabelings:
 
     def squared_components(self, centred: Array) -> Floats:
         """Σ_g S_g² / n_g by labeling and feature, from features by bin, centred in each block."""
-        out = np.empty((len(self), centred.shape[1]))
-        bounds, weights = self.scheme.design.bounds, 1 / self.scheme.sizes
-        for left in range(0, centred.shape[1], _TILE):
-            # In 32-bit fixed point, sums are exact, so ties stay ties, and twice as quick.
-            tile = centred[:, left : left + _TILE]
-            steps = np.maximum(np.abs(tile).sum(axis=0, dtype=float), 1e-200) / 2**30
-            whole = np.ascontiguousarray(np.rint(tile / steps), np.int32)
-            _square_sums(whole, steps, self.members, bounds, weights, out, left)
-        return out
+        return squared_sums(centred, self.members, self.scheme.design.bounds, 1 / self.scheme.sizes)
 
     def diagonals(self, squares: Floats) -> Floats:
         """What the bins' own ``squares`` add to a squared component, up to a constant."""
@@ -74,16 +65,10 @@ class BinLabelings:
         shares = design.counts / design.counts.sum(axis=1, keepdims=True)
         costs = (1 - 2 * shares) / scheme.sizes
         costs -= costs[:, -1:]
-        if not costs.any():
-            return np.zeros((len(self), squares.shape[1]))
-        groups = np.repeat(np.arange(len(scheme.sizes)), np.diff(design.bounds))
-        parts = []
-        for members in in_batches(self.members, len(squares)):
-            weights = np.zeros((len(members), len(squares)))
-            chosen = costs[design.strata[members], groups[: members.shape[1]]]
-            np.put_along_axis(weights, members, chosen, axis=1)
-            parts.append(weights @ squares)
-        return np.concatenate(parts)
+        out = np.zeros((len(self), squares.shape[1]))
+        if costs.any():
+            add_listed_rows(squares, self.members, design.bounds, costs[design.strata], out)
+        return out
 
 
 class Resampling:
@@ -124,11 +109,13 @@ class Resampling:
         return every
 
     def chunks(self) -> Iterator[BinLabelings]:
-        """About a thousand labelings at a time. The very first is the observed one."""
+        """Up to a thousand labelings at a time. The very first is the observed one."""
         yield self._first
         rng = np.random.default_rng([self._seed, 0])
-        for done in range(len(self._first) - 1, self.n_resamples, self._chunk):
-            yield self.scheme.draw(min(self._chunk, self.n_resamples - done), rng)
+        done = len(self._first) - 1
+        while count := min(self._chunk, self.n_resamples - done, 8 * (done + 1)):
+            yield self.scheme.draw(count, rng)
+            done += count
 
     def scaled(
         self,
@@ -147,41 +134,3 @@ class Resampling:
             return
         pilot = self.scheme.draw(self._chunk, np.random.default_rng([self._seed, 1]))
         yield from map(learn_scale(statistics(pilot)), map(statistics, self.chunks()))
-
-
-@jit()
-def _square_sums(
-    tile: Array,
-    steps: Floats,
-    members: Array,
-    bounds: Array,
-    weights: Floats,
-    out: Floats,
-    left: int,
-) -> None:
-    width = tile.shape[1]
-    totals = tile.sum(axis=0)
-    sums, rest = np.empty(width, np.int32), np.empty(width, np.int32)
-    for b in range(len(members)):
-        listed, squared = members[b], out[b, left : left + width]
-        for j in range(width):
-            squared[j], rest[j] = 0.0, totals[j]
-        for group in range(len(weights) - 1):
-            sums[:] = 0
-            first, last = bounds[group], bounds[group + 1]
-            whole = last - (last - first) % 8
-            # Eight bins a pass, because loading and storing the sums is the bottleneck.
-            for i in range(first, whole, 8):
-                r0, r1, r2, r3 = listed[i], listed[i + 1], listed[i + 2], listed[i + 3]
-                r4, r5, r6, r7 = listed[i + 4], listed[i + 5], listed[i + 6], listed[i + 7]
-                for j in range(width):
-                    low = tile[r0, j] + tile[r1, j] + tile[r2, j] + tile[r3, j]
-                    sums[j] += low + tile[r4, j] + tile[r5, j] + tile[r6, j] + tile[r7, j]
-            for i in range(whole, last):
-                for j in range(width):
-                    sums[j] += tile[listed[i], j]
-            for j in range(width):
-                squared[j] += (sums[j] * steps[j]) ** 2 * weights[group]
-                rest[j] -= sums[j]
-        for j in range(width):
-            squared[j] += (rest[j] * steps[j]) ** 2 * weights[-1]

@@ -47,8 +47,10 @@ class Repeats:
 
     def sums(self, batch: Batch) -> list[Floats]:
         sums = np.zeros((batch.bin_count, self._places[-1]))
-        keys = _keys(batch.values.take(self._columns, axis=1))
-        _count_heaps(keys, self._heaps, self._starts, self._places, batch.bins, batch.weights, sums)
+        if sums.size:
+            keys = _keys(batch.values.take(self._columns, axis=1))
+            layout = self._heaps, self._starts, self._places
+            _count_heaps(keys, *layout, batch.bins, batch.weights, sums)
         return [sums]
 
     def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:

@@ -152,11 +152,14 @@ class Explanation(Measurement):
     """One comparison, checked against what was put into the data."""
 
     name = "compare-audit"
-    version = 2
     tolerance = 1e-3
 
     case: Annotated[str, among("case", CASES)]
     resamples: PositiveInt = 199
+
+    @property
+    def version(self) -> int:  # type: ignore[override]
+        return 3 if self.case.startswith("null") and "donors" in self.case else 2
 
     def measure(self, rng: Generator) -> dict[str, float]:
         case = CASES[self.case]

@@ -26,6 +26,7 @@ class SmallPvalues(Measurement):
     """The pooled test on a true null. Its first 19 permutations cannot get below 0.05."""
 
     name = "small-p-audit"
+    version = 2
     labels: ClassVar = {"rejected": "rejected at {at}"}
 
     case: Annotated[str, among("case", NULLS)]
@@ -117,6 +118,10 @@ class FalseDiscoveries(Measurement):
     groups: PositiveInt = 20
     different: NonNegativeInt = 2
     unadjusted: Flag = None
+
+    @property
+    def version(self) -> int:  # type: ignore[override]
+        return 2 if self.design == "own donors" else 1
 
     def measure(self, rng: Generator) -> dict[str, float]:
         draw, shift = DESIGNS[self.design]
