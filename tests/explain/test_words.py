@@ -31,8 +31,10 @@ def test_an_outlier_is_not_called_typical():
         np.repeat([1, 2, 3, 4, 5, 6, 7, 8], 24),
         np.repeat([1, 4, 5, 8, 2, 3, 6, 7], 24),
         np.repeat([f"D{number}" for number in range(64)], 3),
+        np.repeat([1, 7, 3, 9, 2, 4, 5], [2, 10, 24, 60, 4, 42, 50]),
+        np.repeat(list("sstu"), 48),
     ],
-    ids=["names", "numbers", "interleaved numbers", "set aside as identifiers"],
+    ids=["names", "numbers", "interleaved", "set aside as identifiers", "uneven", "one and two"],
 )
 def test_undeclared_donors_are_to_be_clusters_first(donors):
     rng = np.random.default_rng(0)

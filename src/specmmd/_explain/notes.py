@@ -1,5 +1,6 @@
 """What a reader has to know before trusting a comparison."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -25,6 +26,7 @@ from specmmd._tables import (
 )
 
 _MEASUREMENT_SEPARATES = "separates the groups completely, or nearly"
+_SUBJECT = re.compile("donor|subject|patient|participant|animal|mouse|sample|batch|replicate|_id$")
 
 
 def on_differing(
@@ -146,9 +148,11 @@ def _is_nested(column: Column, groups: Array) -> bool:
     values, groups = values[~np.isnan(values)], groups[~np.isnan(values)]
     count = len(pd.unique(values))
     # With few repeats, they could all fall within groups by chance.
-    if count <= len(pd.unique(groups)) + 1 or len(values) < max(2 * count, count + 10):
+    if count <= len(pd.unique(groups)) or len(values) < max(2 * count, count + 10):
         return False
-    if isinstance(column, CategoryColumn):
+    # Numbers are taken for labels by their name, or else by how they are spread.
+    named = _SUBJECT.search(str(column.name).casefold()) and (values == np.rint(values)).all()
+    if isinstance(column, CategoryColumn) or named:
         return bool(_values_by_group(values, groups).sum() == count)
     return isinstance(column, NumberColumn) and _are_codes(values, groups, least=2)
 
