@@ -28,6 +28,8 @@ def problem(tmp_path):
         ("\ufeff" + CLEAN.replace("\n", "\r\n"), {}),
         (CLEAN.replace("\n", ",\n,,\n\n"), {}),
         (EUROPEAN, {"separator": ";", "decimal": ","}),
+        (EUROPEAN, {"decimal": ","}),
+        (CLEAN.replace(",", "\t"), {}),
         ("Results\n" + CLEAN, {"skip_rows": 1}),
         (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
     ],

@@ -106,7 +106,7 @@ def test_the_format_is_blamed(run, name, message):
 @pytest.mark.parametrize("encoding", ["hex", "rot13", "undefined", "nonesuch"])
 def test_encodings_that_are_not_of_text(run, encoding):
     message = refusal(run, "clean.csv", "--by", "arm", "--encoding", encoding)
-    assert f"--encoding {encoding} is no encoding of text" in message
+    assert f"--encoding: '{encoding}' is not an encoding of text" in message
 
 
 @pytest.mark.parametrize(("start", "end"), [("[", "]"), ('{"a":', "}")])

@@ -57,6 +57,8 @@ def assert_holds(rows, *arguments):
     [
         [*TABLE, [], ["Source: the clinic"], ["Exported by, the lab"]],
         [*TABLE, ["Source: the clinic"]],
+        [*TABLE, [], ["Total", 792, None]],
+        [*TABLE, [], [None, 792, None]],
         [*TABLE[:7], [], *TABLE[7:]],
         [["Device", "XR"], ["User", "Ann"], ["Gain", 5], ["Mode", "fast"], ["Lot", "A7"], *TABLE],
     ],
@@ -140,6 +142,13 @@ def test_a_separator_that_belies_the_name_is_pointed_out(tmp_path, name, mark):
     with pytest.warns(UserWarning, match="pass sep='tab' if it is one column"):
         assert read(tmp_path / name, Dialect()).shape == (10, 2)
     assert read(tmp_path / name, Dialect(sep="\t")).shape == (10, 1)
+
+
+@pytest.mark.parametrize("sep", ";\t")
+def test_commas_in_every_row_do_not_hide_the_separator(tmp_path, sep):
+    table = pd.DataFrame({"n": range(20), "tags": "['a', 'b']", "inch": '5"'})
+    table.to_csv(tmp_path / "a.csv", index=False, sep=sep)
+    assert read(tmp_path / "a.csv", Dialect()).to_dict("list") == table.astype(str).to_dict("list")
 
 
 def test_tabs_come_first_in_a_tsv_file(tmp_path):

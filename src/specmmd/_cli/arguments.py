@@ -37,7 +37,7 @@ def _checked(kind: Callable[[str], Any], allowed: Callable[[Any], bool], what: s
         try:
             if allowed(value := kind(text)):
                 return value
-        except ValueError:
+        except (ValueError, LookupError):
             pass
         raise argparse.ArgumentTypeError(f"{text!r} is not {what}")
 
@@ -47,6 +47,7 @@ def _checked(kind: Callable[[str], Any], allowed: Callable[[Any], bool], what: s
 _count = _checked(int, lambda number: number >= 0, "a whole number from 0")
 _level = _checked(float, lambda level: 1e-7 <= level < 1, "a level from 1e-7 to below 1")
 _auc = _checked(float, lambda auc: 0.5 <= auc < 1, "an AUC from 0.5 to below 1")
+_encoding = _checked(str, "a".encode, "an encoding of text, such as cp1252 or utf-16")
 _letter = _checked(
     lambda text: "\t" if text in ("tab", r"\t") else text,
     lambda text: len(text) == 1 and text not in '"\r\n',
@@ -144,7 +145,7 @@ def _add_reading(command: Parser, advice: str) -> None:
     add("--sep", type=_letter, action="append", metavar="CHAR", help="what separates the cells")
     add("--decimal", action="append", choices=[".", ","], metavar="CHAR", help="a point or a comma")
     add("--thousands", action="append", metavar="CHAR", help="what groups digits, as in 1,000")
-    add("--encoding", action="append", metavar="NAME", help="default UTF-8")
+    add("--encoding", type=_encoding, action="append", metavar="NAME", help="default UTF-8")
     add("--skip-rows", type=_count, action="append", metavar="N", help="lines above the header")
     add("--skip-footer", type=_count, action="append", metavar="N", help="lines below the table")
     add("--header-rows", type=_count, action="append", metavar="N", help="0, 1, or more with units")

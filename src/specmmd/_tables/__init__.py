@@ -14,6 +14,7 @@ from specmmd._tables.columns import (
 )
 from specmmd._tables.encoding import Encoded, encode, scaled
 from specmmd._tables.frames import ROW_NAMES, Tables
+from specmmd._tables.grid import Dialect
 from specmmd._tables.grouping import (
     Grouping,
     RowLabels,
@@ -26,50 +27,8 @@ from specmmd._tables.indicators import Indicators, find_point_masses, is_multipl
 from specmmd._tables.labels import as_labels
 from specmmd._tables.limits import MOST_COMPARISONS
 from specmmd._tables.numbers import CLOCK
-from specmmd._tables.reading import Dialect, read, share_names
+from specmmd._tables.reading import read, share_names
 from specmmd._tables.roles import is_sorted, looks_like_time
 from specmmd._tables.selection import SelectedColumns, select
 from specmmd._tables.sparse import SparseCells
 from specmmd._tables.text import listing, shorten, tidy_name
-
-__all__ = [
-    "CLOCK",
-    "MOST_COMPARISONS",
-    "ROW_NAMES",
-    "CategoryColumn",
-    "Column",
-    "DateColumn",
-    "Dialect",
-    "EmbeddingColumn",
-    "Encoded",
-    "Grouping",
-    "Indicators",
-    "NumberColumn",
-    "RepeatsColumn",
-    "RowLabels",
-    "SelectedColumns",
-    "SparseCells",
-    "Tables",
-    "Trait",
-    "as_labels",
-    "categories_of",
-    "encode",
-    "find_point_masses",
-    "group_rows",
-    "is_multiple",
-    "is_sorted",
-    "label_rows",
-    "listing",
-    "looks_like_time",
-    "make_grouping",
-    "name_groups",
-    "read",
-    "rounding_steps",
-    "scaled",
-    "select",
-    "share_names",
-    "shorten",
-    "source_columns",
-    "tidy_name",
-    "unit_of",
-]

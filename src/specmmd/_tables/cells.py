@@ -50,14 +50,6 @@ def without_missing_words(column: pd.Series, notation: Notation) -> pd.Series:
 
 
 def read_cells(column: pd.Series, notation: Notation, where: str) -> ParsedCells:
-    found = _read_column(column, notation, where)
-    may_be_dates = found.kind == "number" and names_a_time(column.name)
-    if may_be_dates and (days := dates.from_digits(found.values)) is not None:
-        return replace(found, kind="date", values=days, unit="%Y%m%d")
-    return found
-
-
-def _read_column(column: pd.Series, notation: Notation, where: str) -> ParsedCells:
     if column.isna().all():
         return ParsedCells("empty", np.full(len(column), np.nan))
     if types.is_datetime64_any_dtype(column):
@@ -68,13 +60,15 @@ def _read_column(column: pd.Series, notation: Notation, where: str) -> ParsedCel
     if types.is_bool_dtype(column):
         return ParsedCells("boolean", column.to_numpy(float, na_value=np.nan), "true/false")
     if types.is_any_real_numeric_dtype(column):
-        return ParsedCells("number", column.to_numpy(float, na_value=np.nan))
-    found = _read_text(as_text(column), notation, where)
-    if found.kind == "number" and (sentinels := _sentinels(notation)):
-        return replace(
-            found, values=np.where(np.isin(found.values, sentinels), np.nan, found.values)
-        )
-    return found
+        found = ParsedCells("number", column.to_numpy(float, na_value=np.nan))
+    else:
+        found = _read_text(as_text(column), notation, where)
+    if found.kind != "number":
+        return found
+    values = np.where(np.isin(found.values, _sentinels(notation)), np.nan, found.values)
+    if names_a_time(column.name) and (days := dates.from_digits(values)) is not None:
+        return replace(found, kind="date", values=days, unit="%Y%m%d")
+    return replace(found, values=values)
 
 
 def _sentinels(notation: Notation) -> list[float]:

@@ -15,10 +15,8 @@ from specmmd._tables.numbers import amounts, read_clocks
 from specmmd._tables.text import extracted, matches, replaced, shorten
 
 _ISO = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[-+]\d\d:?\d\d)?)?"
-_MONTHS, _WEEKDAYS = (
-    "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec",
-    "mon|tue|wed|thu|fri|sat|sun",
-)
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_WEEKDAYS = "mon|tue|wed|thu|fri|sat|sun"
 NAMES = f"{_MONTHS}|{_WEEKDAYS}"
 _MONTH = rf"(?:{_MONTHS})[a-z]*\.?"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"[1-9]\d{3}|0001"
@@ -49,9 +47,8 @@ def read_in_format(text: pd.Series, date_format: str) -> Floats:
     try:
         return _parsed(text, [date_format])
     except (re.error, ValueError) as error:
-        raise InputError(
-            Phrase("{} is no format ({})", Option("date_format", date_format), str(error))
-        ) from None
+        cause = Phrase("{} is no format ({})", Option("date_format", date_format), str(error))
+        raise InputError(cause) from None
 
 
 def from_digits(numbers: Floats) -> Floats | None:

@@ -16,8 +16,8 @@ from specmmd._tables.grid import Dialect, Row, as_table, remark
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 4000
 _COMMENT_SIGN = re.compile(r"^# *(?=\w)")
 _VECTOR = re.compile(r"\[[-+.,eE\d\s]{7,}(?:\]|\Z)")
-_QUOTED = re.compile(r"""(?<![^,;\t|\n])(["'])(?:(?!\1).|\1\1)*+\1(?![^,;\t|\n])""", re.DOTALL)
-_LONGEST_CELL = 2**27
+_QUOTED_CELL = re.compile(r'(^|[,;\t|\n])"')
+_QUOTED_NAME = re.compile(r"(.*[,;\t|])?'[^']+'[,;\t|\n]")
 _UNEXPECTED = {".tsv": ",;| ", ".tab": ",;| ", ".csv": " "}
 
 
@@ -39,7 +39,7 @@ def read_delimited(
         head += islice(file, 1)
     if suffix in (".tsv", ".tab") and "\t" in "".join(head[above : above + 1]).strip():
         sep = sep or "\t"
-    marks, prefix = _marks("".join(head[above:]), sep), ""
+    marks, prefix = _marks(head[above:], sep), ""
     separator = marks["delimiter"]
     if above and _is_commented_header(head[above - 1 : above + 60], separator):
         above -= 1
@@ -54,30 +54,50 @@ def read_delimited(
     return table
 
 
-def _marks(head: str, sep: str | None) -> dict[str, Any]:
+def _marks(head: list[str], sep: str | None) -> dict[str, Any]:
     """The options of `csv.reader`. A file of one column gets a separator that it lacks."""
-    # The spaces and commas of one embedding or paragraph would outnumber the real separators.
-    head = _VECTOR.sub("vector", head)
-    lines = _QUOTED.sub(lambda cell: re.sub(r"[\s,;|]", "_", cell[0]), head).splitlines()
-    sample = "".join(line[: _SAMPLE_CHARACTERS // 4].replace("\0", "") + "\n" for line in lines)
-    found = clevercsv.Detector().detect(sample[:_SAMPLE_CHARACTERS], list(sep or ",;\t| "))
-    separator = sep or (found and found.delimiter) or ","
-    if not sep and lines and separator not in lines[0] and _is_one_column(lines, separator):
-        separator = "\x1f"
-    # An apostrophe is a quote only if it encloses whole cells.
-    quote = "'" if found and found.quotechar == "'" and "'" in _QUOTED.findall(head) else '"'
+    # The spaces and commas of one embedding would outnumber all the real separators.
+    lines = _VECTOR.sub("vector", "".join(head).replace("\0", "")).splitlines()
+    sample = "".join(f"{line[: _SAMPLE_CHARACTERS // 4]}\n" for line in lines)[:_SAMPLE_CHARACTERS]
+    found = clevercsv.Detector().detect(sample, list(sep or ",;\t| "))
     escape = "\\" if found and found.escapechar == "\\" and found.quotechar else None
-    return {"delimiter": separator, "quotechar": quote, "escapechar": escape}
+    likely = sep or (found and found.delimiter) or ","
+    # Apostrophes may be quotes where nothing else is. They go first if they enclose a name.
+    quotes = '"' if _QUOTED_CELL.search(sample) else "'\"" if _QUOTED_NAME.match(sample) else "\"'"
+    # Titles and line breaks in cells mislead the detector, so its answer has to give even rows.
+    for separator in sep or f"{likely}\t;|,":
+        splits = {quote: _split(lines, separator, quote) for quote in quotes}
+        quote, rows = max(splits.items(), key=lambda split: _evenness(split[1]))
+        if _evenness(rows) > 0.5 and not _is_one_column(rows, separator):
+            return {"delimiter": separator, "quotechar": quote, "escapechar": escape}
+    alone = not sep and _is_one_column([line.strip().split(likely) for line in lines], likely)
+    return {"delimiter": "\x1f" if alone else likely, "escapechar": escape}
 
 
-def _is_one_column(lines: list[str], separator: str) -> bool:
+def _split(lines: list[str], separator: str, quote: str) -> list[list[str]]:
+    tidy = (line.strip(" ") + "\n" for line in lines)
+    rows = csv.reader(
+        tidy, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
+    )
+    try:
+        return list(islice(filter(None, rows), 60))
+    except csv.Error:
+        return []
+
+
+def _evenness(rows: list[list[str]]) -> float:
+    """The share of the rows that have the commonest number of cells, if that is above one."""
+    widths = list(map(len, rows))
+    return max((widths.count(x) / len(widths) for x in set(widths) if x > 1), default=0)
+
+
+def _is_one_column(rows: list[list[str]], separator: str) -> bool:
     """Whether a lone word on top names one column of cells such as 1,5, and is no title."""
-    rows = [line.strip().split(separator) for line in lines[1:60] if line.strip()]
-    if any(
-        len(row) > 1 and headers.names_values(row, rows[i + 1 :]) for i, row in enumerate(rows[:20])
-    ):
+    if not rows or len(rows[0]) > 1 or separator == "\t":
         return False
-    return separator in " |" or max(map(len, rows), default=0) <= 2
+    if any(len(x) > 1 and headers.names_values(x, rows[i + 1 :]) for i, x in enumerate(rows[:21])):
+        return False
+    return separator in " |" or max(map(len, rows[:60])) <= 2
 
 
 def _is_commented_header(lines: list[str], separator: str) -> bool:
@@ -97,8 +117,7 @@ def _rows(source: str, lines: Iterator[str], marks: dict[str, Any], above: int) 
     if (separator := marks["delimiter"]) == " ":
         lines = (line.strip(" \n") + "\n" for line in lines)
     reader = csv.reader(lines, skipinitialspace=True, strict=True, **marks)
-    line, width, limit = above, 0, csv.field_size_limit(_LONGEST_CELL)
-    doubtful = 0
+    line, width, doubtful = above, 0, 0
     try:
         for cells in reader:
             line, before = above + reader.line_num, line
@@ -113,8 +132,6 @@ def _rows(source: str, lines: Iterator[str], marks: dict[str, Any], above: int) 
             remark(source, f"passed over rows that start with #, as comments: {doubtful:,}")
     except csv.Error as error:
         raise InputError(f"{source}, line {line + 1}: {error}", "check its quotes") from None
-    finally:
-        csv.field_size_limit(limit)
 
 
 def _is_comment(cells: list[str], width: int) -> bool:

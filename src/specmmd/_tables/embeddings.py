@@ -69,14 +69,11 @@ def _as_vectors(part: pd.Series) -> dict[int, Array] | None:
                 return None
             # An empty list is how many pipelines say that there was nothing to embed.
             if vector.size:
-                found[row] = vector.ravel().astype(_precision(vector), copy=False)
+                narrow = vector.dtype in (np.float16, np.float32)
+                found[row] = vector.ravel() if narrow else np.asarray(vector.ravel(), float)
         except (TypeError, ValueError):
             return None
     return found or None
-
-
-def _precision(vector: Array) -> Any:
-    return vector.dtype if vector.dtype in (np.float16, np.float32) else float
 
 
 def _unwrapped(part: pd.Series) -> pd.Series:

@@ -62,7 +62,7 @@ class _Sparse:
 
     def __init__(self, columns: Sequence[SparseCells]) -> None:
         self.columns, self.starts = len(columns), np.arange(len(columns) + 1)
-        count = columns[0].placement.count
+        count = columns[0].count
         room = sum(len(rows) for column in columns for rows, _ in column.parts)
         indices, data = np.empty(room, np.int32), np.empty(room, np.float32)
         ends = np.zeros(len(columns) + 1, np.int32)

@@ -139,14 +139,11 @@ class Tables:
                         "{} needs {!r} in {} too", Option(option), self.names[key], listing(lacking)
                     )
                 )
-            texts.append(self._text(key))
+            codes, spellings, _ = unify(self.parts(key))
+            texts.append(pd.Series(spellings.array.take(codes, allow_fill=True)))
         if not texts:
             raise InputError(Phrase("{} is empty", Option(option)), "name a column")
         return keys, texts[0].str.cat(texts[1:], sep=" / ") if len(texts) > 1 else texts[0]
-
-    def _text(self, key: str) -> pd.Series:
-        codes, spellings, _ = unify(self.parts(key))
-        return pd.Series(spellings.array.take(codes, allow_fill=True))
 
     def in_row_order(self, option: str, labels: Any) -> Any:
         """The labels in the table's order. A Series goes by its index, unless that only counts."""

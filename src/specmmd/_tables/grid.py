@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile, tee
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from specmmd._core.messages import InputError, InputWarning, Option, Phrase, Tex
 from specmmd._core.progress import counted
 from specmmd._tables import headers, limits
 from specmmd._tables.frames import ROW_NAMES
-from specmmd._tables.text import NUMBER, TEXT, listing
+from specmmd._tables.text import NUMBER, TEXT, TOTAL, listing
 
 # A row's cells, after the number of the line on which it ends.
 Row = tuple[int, list[str]]
@@ -25,9 +25,7 @@ Row = tuple[int, list[str]]
 _HEAD = 200
 _ROWS_TO_ADD = 8
 _CELLS_AT_A_TIME = 2**16
-_TOTAL = re.compile(
-    r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median)( ?\(.*\))?:?", re.IGNORECASE
-)
+_LAYOUT: Final = "mend it, or pass {} if the table ends above it, or check {skip_rows} and {sep}"
 _RULE = re.compile(r"[-+=:]*(---|===)[-+=:]*")
 
 
@@ -69,7 +67,7 @@ def as_table(source: str, rows: Iterator[Row], dialect: Dialect, lines: int = 0)
     if not blocks:
         raise InputError(f"{source} has no rows below its header")
     table = pa.concat_tables(blocks).to_pandas(types_mapper={pa.string(): TEXT}.get)
-    table = _without_totals(source, _without_empty_rows(source, table))
+    table = _without_totals(source, table)
     kept = [j for j, name in enumerate(names) if name or (table.iloc[:, j] != "").any()]
     table = table.iloc[:, kept].set_axis([names[j] or f"Unnamed: {j}" for j in kept], axis=1)
     if table.columns[0] == ROW_NAMES[1] and not table.iloc[:, 0].is_unique:
@@ -89,10 +87,8 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
     # A number of header rows is counted from the top, so advice on it has to skip the titles.
     skip = Phrase("{} ", Option("skip_rows", rows[start - 1][0])) if start else ""
     if headers.is_table([cells for _, cells in rows[:start]]):
-        cause = f"{source} holds two tables, the second from line {rows[start][0]}"
-        raise InputError(
-            cause, Phrase("pass {}for the second, or {skip_footer} for the first", skip)
-        )
+        remedy = Phrase("pass {}for the second, or {skip_footer} for the first", skip)
+        raise InputError(f"{source} has two tables, the second from line {rows[start][0]}", remedy)
     if start:
         remark(source, f"passed over the lines above the header: {start}")
     (line, first), below = rows[start], [c for _, c in rows[start + 1 :] if len(c) == width]
@@ -133,47 +129,45 @@ def _after_titles(rows: list[Row], width: int, used: list[int]) -> int:
 def _data_rows(
     source: str, rows: Iterator[Row], names: list[str], skipped: int
 ) -> Iterator[list[str]]:
-    """The rows at the width of the header, without the notes below them."""
-    width, notes, above, after_gap = len(names), list[Row](), deque[list[str]](maxlen=60), False
-    needed = max(j for j, name in enumerate(names) if name or not j) + 1
+    """The rows at the width of the header, without empty ones and the notes below them."""
+    width, needed = len(names), max(j for j, name in enumerate(names) if name or not j) + 1
     # Files that were joined repeat their header. A row of numbers may equal one by chance.
     repeated_header = names if width > 1 and any(map(str.isalpha, "".join(names))) else None
+    above, gap, notes, empty = deque[list[str]](maxlen=60), list[str](), list[Row](), 0
     for line, cells in rows:
+        if not (text := "".join(cells)).replace("-", "").strip():
+            gap.append(text)
+            continue
         if cells == repeated_header:
             continue
-        if not "".join(cells).strip():
-            after_gap = bool(above) and needed > 1
-            yield [""] * width
-            continue
-        short, long = len(cells) < needed, "".join(cells[width:]).strip()
-        if (short or after_gap or not cells[-1]) and _is_note(cells, above, short or after_gap):
+        apart, short = bool(gap and above and needed > 1), len(cells) < needed
+        misfits = short or bool("".join(cells[width:]).strip())
+        # A note is a lone cell. If its row is full, it takes more to tell it from data.
+        note = r"[^\d\s.,+-]" if short else r"[^\W\d](:| \w)" if apart else r"^(Source|Note)s?: "
+        if needed > 1 and text in cells and re.search(note, text) and text not in chain(*above):
             notes.append((line, cells))
-        elif notes or short or long or (after_gap and headers.starts_anew(cells, list(above))):
+        elif notes or misfits or (apart and headers.starts_anew(cells, list(above))):
             last = max((number for number, _ in rows), default=line)
             line, cells = notes[0] if notes else (line, cells)
             what = f"{len(cells)} fields under a header of {width} ({listing(names, 3)})"
-            if after_gap:
-                what = f"{listing(filter(None, cells), 3)} may start the second of two tables"
-            remedy = Phrase(
-                "mend that line, or pass {} if the table ends above it, {skip_rows} if it starts "
-                "later, or the right {sep}",
-                Option("skip_footer", skipped + last - line + 1),
-            )
-            raise InputError(f"{source}, line {line}: {what}", remedy)
+            if apart or len(cells) == width:
+                what = f"{listing(filter(None, cells), 3)} starts a footer, or there are two tables"
+            footer = Option("skip_footer", skipped + last - line + 1)
+            raise InputError(f"{source}, line {line}: {what}", Phrase(_LAYOUT, footer))
         else:
-            after_gap = False
+            # With one column, a blank line before the end is how a missing value is written.
+            if width == 1:
+                yield from ([cell] for cell in gap)
+            else:
+                empty += len(gap)
+            gap.clear()
             above.append(cells if len(cells) == width else (cells + [""] * width)[:width])
             yield above[-1]
+    if empty + len(gap):
+        remark(source, f"passed over empty rows: {empty + len(gap):,}")
     if notes:
         shown = listing("".join(cells) for _, cells in notes)
         remark(source, f"passed over the lines below the table: {shown}")
-
-
-def _is_note(cells: list[str], above: Iterable[list[str]], apart: bool) -> bool:
-    """Whether it is a lone cell of new text that is set apart, or else starts as Source: does."""
-    text = "".join(cells)
-    pattern = r"[^\d\s.,+-]" if apart else r"^(?i:sources?|notes?): "
-    return text in cells and bool(re.search(pattern, text)) and not any(text in x for x in above)
 
 
 def _blocks(source: str, rows: Iterator[list[str]], width: int) -> Iterator[pa.Table]:
@@ -184,28 +178,13 @@ def _blocks(source: str, rows: Iterator[list[str]], width: int) -> Iterator[pa.T
         yield pa.table({str(j): cells.take(np.arange(j, len(cells), width)) for j in range(width)})
 
 
-def _without_empty_rows(source: str, table: pd.DataFrame) -> pd.DataFrame:
-    empty = np.ones(len(table), bool)
-    for _, column in table.items():
-        if empty.any():
-            empty &= (column.str.strip("-") == "").to_numpy(bool)
-    if empty.all():
-        raise InputError(f"{source} has no rows below its header")
-    # With one column, a blank line before the end is how a missing value is written.
-    empty &= (table.shape[1] > 1) | np.minimum.accumulate(empty[::-1])[::-1]
-    if not empty.any():
-        return table
-    remark(source, f"passed over empty rows: {empty.sum():,}")
-    return table[~empty].reset_index(drop=True)
-
-
 def _without_totals(source: str, table: pd.DataFrame) -> pd.DataFrame:
     while len(table) > 1:
         last = table.iloc[-1, :3].tolist()
-        place = next((j for j, cell in enumerate(last) if cell), 0)
-        if not _TOTAL.fullmatch(last[place]) or (table.iloc[:, place] == last[place]).sum() > 1:
+        place, label = next(((j, cell) for j, cell in enumerate(last) if cell), (0, ""))
+        if not re.fullmatch(TOTAL, label) or (table.iloc[:, place] == label).sum() > 1:
             break
-        remark(source, f"passed over the last row, {last[place]!r}")
+        remark(source, f"passed over the last row, {label!r}")
         table = table.iloc[:-1]
     if len(table) > _ROWS_TO_ADD and table.iloc[-1, 0] == "" and _ends_in_sums(table):
         remark(source, "passed over the last row, which holds the sums of the others")

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
 
 import numpy as np
 
 from specmmd._core.messages import InputError, Option, Phrase, Text
 from specmmd._tables.limits import LEAST_ROWS
-from specmmd._tables.text import MISSING, NUMBER, PLACEHOLDER, listing
+from specmmd._tables.text import MISSING, NUMBER, PLACEHOLDER, TOTAL, listing
 
 _MOST_COLUMNS = 100
 # What a cell can be: a word above numbers or dates; unlike or like the rest; a whole number like
@@ -46,19 +47,22 @@ def are_units(row: list[str], below: list[list[str]]) -> bool:
 
 
 def is_table(rows: list[list[str]]) -> bool:
-    """Whether most of these rows are like one another, as titles and settings are not."""
-    alike = sum(
-        sum(map(bool, row)) > 2 or not {_LIKE, _WHOLE}.isdisjoint(_votes(row, rows))
-        for row in rows
-        if sum(map(bool, row)) > 1 or _number(row[0]) is not None
-    )
-    return alike >= max(LEAST_ROWS, 0.6 * len(rows))
+    """Whether most rows are wide, or alike in some column, as titles and settings are not."""
+    alike = [sum(sum(map(bool, row)) > 2 for row in rows)]
+    for column in zip_longest(*rows, fillvalue=""):
+        shapes = Counter(_shape(cell) for cell in column if re.search(r"\d", cell))
+        alike += [*shapes.values(), sum(column.count(cell) > 1 for cell in column if cell)]
+    return max(alike) >= max(LEAST_ROWS, 0.75 * len(rows))
 
 
 def starts_anew(row: list[str], above: list[list[str]]) -> bool:
     """Whether a row is another header, or a key and its value, and no more of the rows above."""
-    if (filled := sum(map(bool, row))) <= 2 and all(sum(map(bool, x)) > filled for x in above):
-        return not any(row[0] in other for other in above)
+    filled = list(filter(None, row))
+    fewest = min(sum(map(bool, other)) for other in above)
+    if len(filled) < min(fewest, 3) and len(above) >= LEAST_ROWS:
+        votes = set(_votes(row, above))
+        is_total = re.fullmatch(f"{TOTAL}|{NUMBER}", filled[0])
+        return not is_total and _LIKE not in votes and bool(votes - {_WHOLE})
     had, has = (any(_number(cell) is not None for cell in one) for one in (above[-1], row))
     return had and not has and are_units(row, above)
 

@@ -5,7 +5,6 @@ They are chosen from the pooled rows, without the groups.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,19 +19,14 @@ _ROWS_FOR_ROUNDING = 4096
 _FEWEST = 5
 
 
-class _Coding(NamedTuple):
-    """Each row sets one of ``size`` indicators of a column, or none, which is −1."""
-
-    column: int
-    codes: Array
-    size: int
-
-
 @dataclass(frozen=True)
 class Indicators:
-    """Indicators of each category; and in numbers, of each point mass and of being round."""
+    """Indicators of each category; and in numbers, of each point mass and of being round.
 
-    sets: list[_Coding]
+    Each of the ``sets`` has a column's number, and the indicator that each row sets, or −1.
+    """
+
+    sets: list[tuple[int, Array]]
 
     @classmethod
     def of(cls, columns: Sequence[Column], shuffled: Array) -> "Indicators":
@@ -48,9 +42,7 @@ class Indicators:
                 codings = [_of_categories(column.codes(), max(_MOST // many, 8))]
             else:
                 codings = []
-            for codes in codings:
-                if count := int(codes.max()) + 1:
-                    sets.append(_Coding(index, codes.astype(np.int16), count))
+            sets += [(index, codes.astype(np.int16)) for codes in codings if codes.max() >= 0]
         return cls(sets)
 
     def at(self, rows: Array) -> "Indicators":
@@ -60,21 +52,20 @@ class Indicators:
         the p-value.
         """
         sets = []
-        for one in self.sets:
-            codes = one.codes[rows]
-            kept = np.bincount(codes + 1, minlength=one.size + 1)[1:] >= _FEWEST
+        for column, codes in self.sets:
+            kept = np.bincount(codes[rows] + 1)[1:] >= _FEWEST
             if kept.any():
                 places = np.r_[np.where(kept, np.cumsum(kept) - 1, -1), -1].astype(np.int16)
-                sets.append(_Coding(one.column, places[codes], int(kept.sum())))
+                sets.append((column, places[codes[rows]]))
         return Indicators(sets)
 
     def columns(self) -> Array:
         """The column that each indicator belongs to."""
-        return np.repeat([one.column for one in self.sets], [one.size for one in self.sets])
+        return np.repeat([column for column, _ in self.sets], [size for _, size in self.codings()])
 
     def codings(self) -> list[tuple[Array, int]]:
         """For each set, the rows' codes and the number of indicators."""
-        return [(one.codes, one.size) for one in self.sets]
+        return [(codes, int(codes.max()) + 1) for _, codes in self.sets]
 
 
 def find_point_masses(values: Floats) -> Floats:

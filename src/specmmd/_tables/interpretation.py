@@ -67,7 +67,8 @@ def interpret(
             for part, kind, one in zip(parts, kinds, cells, strict=True)
         ]
         column = NumberColumn(name, np.where(np.concatenate(present), 0, np.nan))
-        return Interpretation(column, _holds({t: _NOUNS[k] for t, k in filled.items()}), False)
+        nouns = {title: _NOUNS[kind] for title, kind in filled.items()}
+        return Interpretation(column, _change("holds", nouns), False)
     if held == {"text"} or _are_category_codes(cells) or _merge_as_floats(parts, cells):
         return _categories(name, parts, titles)
     for place, one in zip(places, cells, strict=True):
@@ -87,7 +88,7 @@ def _vectors(
         for title, part, one in zip(titles, parts, vectors, strict=True)
         if part.notna().any()
     }
-    if change := _holds(held):
+    if change := _change("holds", held):
         present = np.concatenate([part.notna() for part in parts])
         column = NumberColumn(name, np.where(present, 0, np.nan))
         return Interpretation(column, change, False)
@@ -113,7 +114,7 @@ def _dates(
             times[title] = "dates with a time of day"
         elif not timed.any() and len(pd.unique(moments)) >= 3:
             times[title] = "dates alone"
-    return Interpretation(column, _holds(times) or _holds(formats))
+    return Interpretation(column, _change("holds", times) or _change("holds", formats))
 
 
 def _stored_as_categories(part: pd.Series) -> bool:
@@ -127,8 +128,8 @@ def _categories(name: Any, parts: list[pd.Series], titles: list[Any]) -> Interpr
     codes, spellings, respelt = unify(parts)
     column = CategoryColumn(name, np.where(codes < 0, np.nan, codes), spellings.tolist())
     if respelt:
-        shown = {titles[table]: repr(shorten(word)) for table, word in respelt.items()}
-        return Interpretation(column, f"is spelt {_by_table(shown)}")
+        shown = {titles[table]: repr(shorten(word, 200)) for table, word in respelt.items()}
+        return Interpretation(column, _change("is spelt", shown))
     digits = matches(pd.Series(spellings), f"{NUMBER}|(?i:true|false)")
     own = np.split(codes, np.cumsum([len(part) for part in parts])[:-1])
     shares = {
@@ -137,9 +138,8 @@ def _categories(name: Any, parts: list[pd.Series], titles: list[Any]) -> Interpr
         if x.max(initial=-1) >= 0
     }
     if {0, 1} <= set(shares.values()):
-        return Interpretation(
-            column, _holds({t: "numbers" if x else "text" for t, x in shares.items()})
-        )
+        held = {title: "numbers" if share else "text" for title, share in shares.items()}
+        return Interpretation(column, _change("holds", held))
     return Interpretation(column, _change_of_case(parts, titles))
 
 
@@ -151,7 +151,7 @@ def _change_of_case(parts: list[pd.Series], titles: list[Any]) -> str:
         lower, upper = (matches(text, rf"(?s:.*\p{{{case}}}.*)") for case in ("Ll", "Lu"))
         if np.count_nonzero(lower | upper) > _MOST_CODES and lower.any() != upper.any():
             cases[title] = "lower case" if lower.any() else "upper case"
-    return f"is written in {_by_table(cases)}" if len(set(cases.values())) > 1 else ""
+    return _change("is written in", cases)
 
 
 def _numbers(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpretation:
@@ -160,7 +160,7 @@ def _numbers(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpre
     factors = np.array([conversion(one.unit, unit) if one.read else 1.0 for one in cells])
     change = ""
     if (factors != 1).any():
-        change = _holds({title: _described(one) for title, one in filled.items()})
+        change = _change("holds", {title: _described(one) for title, one in filled.items()})
     # Other factors would leave traces of each unit's rounding, so those stay as they are written.
     factors[np.abs(np.log10(factors) - np.log10(factors).round()) > 1e-9] = np.nan
     scaled = zip(cells, np.nan_to_num(factors, nan=1), strict=True)
@@ -226,13 +226,10 @@ def _refuse_unparsed(where: str, cells: ParsedCells) -> None:
     )
 
 
-def _holds(by_table: dict[Any, str]) -> str:
-    """The schema change, if the tables hold different things."""
-    return f"holds {_by_table(by_table)}" if len(set(by_table.values())) > 1 else ""
-
-
-def _by_table(what: dict[Any, str]) -> str:
+def _change(verb: str, what: dict[Any, str]) -> str:
+    """The schema change, if this differs between the tables."""
     tables: dict[str, list[str]] = {}
     for title, one in what.items():
         tables.setdefault(one, []).append(shorten(title))
-    return " but ".join(f"{one} in {', '.join(own[:5])}" for one, own in tables.items())
+    clauses = [f"{one} in {', '.join(own[:5])}" for one, own in tables.items()]
+    return f"{verb} {' but '.join(clauses)}" if len(clauses) > 1 else ""

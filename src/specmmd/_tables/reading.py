@@ -1,6 +1,7 @@
 """Files as data frames. Text stays text here; what a column holds is decided later."""
 
 import bz2
+import csv
 import gzip
 import io
 import json
@@ -10,7 +11,7 @@ import sys
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from specmmd._core.messages import Complaint, InputError, InputWarning, Phrase
+from specmmd._core.messages import Complaint, InputError, Phrase
 from specmmd._tables import grid, limits
 from specmmd._tables.frames import FILE
 from specmmd._tables.grid import Dialect
@@ -73,8 +74,7 @@ def share_names(tables: Sequence[Any]) -> None:
     for table in tables:
         if not table.attrs.get("named", True) and named and named[0].shape[1] == table.shape[1]:
             table.columns = named[0].columns
-            remark = InputWarning("columns that have no names are matched by position")
-            warnings.warn(remark, stacklevel=1)
+            grid.remark(table.attrs[FILE], "columns that have no names are matched by position")
 
 
 def _name(path: Path) -> str:
@@ -95,11 +95,6 @@ def _open_zip(path: Path, _: str) -> Any:
 
 
 def _open(path: Path, encoding: str) -> io.TextIOWrapper:
-    try:
-        "".encode(encoding)
-    except (LookupError, ValueError):
-        cause = Phrase("{encoding} {} is no encoding of text", encoding)
-        raise InputError(cause, "try cp1252 or utf-16") from None
     opener = _OPENERS.get(path.suffix.lower(), open)
     binary = sys.stdin.buffer if path == STANDARD_INPUT else opener(path, "rb")
     return io.TextIOWrapper(binary, encoding)
@@ -113,7 +108,8 @@ def _read_text(path: Path, dialect: Dialect) -> pd.DataFrame:
         # Counting is far quicker than parsing, so a huge file is refused at once.
         with path.open("rb") as binary:
             lines = sum(1 for _ in islice(binary, limits.MOST_ROWS + 2))
-    with _open(path, dialect.encoding) as file:
+    with _open(path, dialect.encoding) as file, ExitStack() as undo:
+        undo.callback(csv.field_size_limit, csv.field_size_limit(limits.LONGEST_CELL))
         return read_delimited(_name(path), dialect.trimmed(file), dialect, _suffix(path), lines)
 
 

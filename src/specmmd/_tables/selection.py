@@ -21,7 +21,7 @@ from specmmd._tables.columns import (
 from specmmd._tables.frames import ROW_NAMES, Tables
 from specmmd._tables.grouping import Grouping
 from specmmd._tables.interpretation import interpret
-from specmmd._tables.sparse import Placement, SparseCells
+from specmmd._tables.sparse import SparseCells
 from specmmd._tables.text import listing, shorten
 
 
@@ -68,11 +68,14 @@ def select(
         headers = zip(tables.titles, tables.frames, strict=True)
         shown = "; ".join(f"{title} has {listing(frame.columns, 4)}" for title, frame in headers)
         raise InputError(f"the tables have no shared columns to compare: {shown}")
-    placement = Placement.of(tables.frames, grouping.positions) if tables.sparse else None
-    if placement and declared:
+    if tables.sparse and declared:
         raise InputError(
             "a large sparse matrix holds numbers alone", Phrase("leave out {categorical}")
         )
+
+    places = np.full(sum(tables.lengths), -1, np.int32)
+    places[grouping.positions] = np.arange(len(shuffled))
+    by_table = np.split(places, np.cumsum(tables.lengths)[:-1])
 
     def choose(key: str) -> _Choice:
         name = tables.names[key]
@@ -82,8 +85,8 @@ def select(
             reason = f"not in {', '.join(map(shorten, lacking))}"
             # Whether a file has names for its rows is a matter of how it was saved.
             return _Choice([], reason, "" if name in ROW_NAMES else f"is {reason}")
-        if placement:
-            cells = SparseCells(tables.stored(key), placement)
+        if tables.sparse:
+            cells = SparseCells(tables.stored(key), by_table, len(shuffled))
             if not cells.varies():
                 return _Choice([], "constant", covered=True)
             return _Choice([NumberColumn(name, cells)], covered=True)

@@ -48,10 +48,12 @@ def open_sources(
     ]
     sparse = [one.table for one in sources if isinstance(one.table, SparseTable)]
     large = sum(len(table) * len(table.columns) for table in sparse) > _MOST_UNPACKED
-    return [
-        one._replace(table=_packed(one.table, title) if large else _unpacked(one.table))
-        for one, title in zip(sources, titles, strict=True)
-    ]
+    for index, (table, obs) in enumerate(sources):
+        if large:
+            sources[index] = Source(_packed(table, titles[index]), obs)
+        elif isinstance(table, SparseTable):
+            sources[index] = Source(table.rows(np.arange(len(table))), obs)
+    return sources
 
 
 def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | None) -> Source:
@@ -126,10 +128,6 @@ def _sparse(matrix: Any, title: Any, index: Any = None, columns: Any = None) -> 
         pd.RangeIndex(rows) if index is None else index,
         pd.RangeIndex(width) if columns is None else columns,
     )
-
-
-def _unpacked(table: pd.DataFrame | SparseTable) -> pd.DataFrame:
-    return table.rows(np.arange(len(table))) if isinstance(table, SparseTable) else table
 
 
 def _packed(table: pd.DataFrame | SparseTable, title: Any) -> SparseTable:

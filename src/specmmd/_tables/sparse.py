@@ -35,30 +35,19 @@ class SparseTable:
 
 
 @dataclass(frozen=True)
-class Placement:
-    """For each table, where its rows stand among the ``count`` that are compared, or −1."""
+class SparseCells:
+    """One column of several tables, of which nothing has been copied.
 
+    ``places`` says where each table's rows stand among the ``count`` that are compared, or is −1.
+    """
+
+    parts: Sequence[tuple[Array, Array]]
     places: Sequence[Array]
     count: int
 
-    @classmethod
-    def of(cls, tables: Sequence[SparseTable], positions: Array) -> "Placement":
-        places = np.full(sum(map(len, tables)), -1, np.int32)
-        places[positions] = np.arange(len(positions))
-        by_table = np.split(places, np.cumsum(list(map(len, tables)))[:-1])
-        return cls(by_table, len(positions))
-
-
-@dataclass(frozen=True)
-class SparseCells:
-    """One column of several tables, of which nothing has been copied."""
-
-    parts: Sequence[tuple[Array, Array]]
-    placement: Placement
-
     def stored(self) -> tuple[Array, Floats]:
         """The compared rows that are not zero, and their values."""
-        places = zip(self.placement.places, self.parts, strict=True)
+        places = zip(self.places, self.parts, strict=True)
         rows = np.concatenate([own[rows] for own, (rows, _) in places])
         values = np.concatenate([values for _, values in self.parts], dtype=float)
         kept = (rows >= 0) & (values != 0)
@@ -66,10 +55,10 @@ class SparseCells:
 
     def unpacked(self) -> Floats:
         rows, values = self.stored()
-        dense = np.zeros(self.placement.count)
+        dense = np.zeros(self.count)
         dense[rows] = values
         return dense
 
     def varies(self) -> bool:
         values = self.stored()[1]
-        return bool(len(values) and (len(values) < self.placement.count or np.ptp(values) > 0))
+        return bool(len(values) and (len(values) < self.count or np.ptp(values) > 0))

@@ -19,6 +19,7 @@ MISSING += ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"]
 # These mean a missing value among numbers or dates. Among words they may be a category.
 PLACEHOLDER = r"(?i:[-–—?.*_]+|n\.? ?[ad]\.?|n/a|nan|null|none|nil|missing|unknown|#[a-z/0]+[!?]?)"
 NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf(?:inity)?))"
+TOTAL = r"(?i:((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|median)( ?\(.*\))?:?)"
 TEXT = pd.StringDtype("pyarrow")
 # Full-width letters and signs, as East Asian keyboards type them.
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)}

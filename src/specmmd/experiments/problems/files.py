@@ -20,7 +20,7 @@ _REMEDY = "check separator, decimal, skip_rows and encoding"
 
 
 class _Dialect(NamedTuple):
-    separator: str
+    separator: str | None
     decimal: str
     skip_rows: int
     encoding: str
@@ -43,7 +43,7 @@ class Files(Problem):
 
     first: Path
     second: Path
-    separator: str = Field(",", min_length=1, max_length=1)
+    separator: str | None = Field(None, min_length=1, max_length=1)
     decimal: str = Field(".", min_length=1, max_length=1)
     skip_rows: NonNegativeInt = 0
     encoding: str = "utf-8"
@@ -107,7 +107,10 @@ def _read(path: Path, dialect: _Dialect) -> tuple[Floats, list[str]]:
         if path.suffix.lower() == ".npy":
             return as_matrix("it", np.load(path)), []
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            text = read(path, layout).astype(str)
+            table = read(path, layout)
+        if not hasattr(table, "columns"):
+            raise ValueError("it has no header")
+        text = table.astype(str)
     except (ValueError, OSError, EOFError) as error:
         # The reader's own remedies name options that this problem lacks.
         cause = (
