@@ -47,7 +47,7 @@ def _checked(kind: Callable[[str], Any], allowed: Callable[[Any], bool], what: s
 _count = _checked(int, lambda number: number >= 0, "a whole number from 0")
 _level = _checked(float, lambda level: 1e-7 <= level < 1, "a level from 1e-7 to below 1")
 _auc = _checked(float, lambda auc: 0.5 <= auc < 1, "an AUC from 0.5 to below 1")
-_encoding = _checked(str, "a".encode, "an encoding of text, such as cp1252 or utf-16")
+_encoding = _checked(str, lambda name: bool("a".encode(name)), "an encoding of text, as cp1252 is")
 _letter = _checked(
     lambda text: "\t" if text in ("tab", r"\t") else text,
     lambda text: len(text) == 1 and text not in '"\r\n',
