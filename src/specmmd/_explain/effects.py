@@ -130,7 +130,7 @@ def _means(values: Floats, groups: Array) -> Floats:
     return sums / np.where(counts > 0, counts, np.nan) * 2**30
 
 
-@jit()
+@np.errstate(all="ignore")
 def _standardised(
     values: Floats, subjects: Array, groups: Array, strata: Array
 ) -> tuple[float, float, float]:
@@ -138,11 +138,10 @@ def _standardised(
     out, and all three are NaN if too little remains. Groups that are each constant are infinitely
     far apart, or not at all.
     """
-    counts, means, within = _by_subject(values, subjects, len(groups))
-    sizes, sums = np.zeros((strata.max() + 1, 2)), np.zeros((strata.max() + 1, 2))
-    for s in range(len(groups)):
-        sizes[strata[s], groups[s]] += counts[s] > 0
-        sums[strata[s], groups[s]] += means[s]
+    counts, means, within = np.zeros((3, len(groups)))
+    _by_subject(values, subjects, counts, means, within)
+    cells, length = 2 * strata + groups, 2 * (strata.max() + 1)
+    sizes, sums = (np.bincount(cells, one, length).reshape(-1, 2) for one in (counts > 0, means))
     totals = sizes.sum(axis=1)
     shares, centres = sizes[:, 1] / totals, sums.sum(axis=1) / totals
     mixed = sizes[:, 0] * sizes[:, 1] > 0
@@ -154,46 +153,38 @@ def _standardised(
     if freedom < 1 or in_group.min() < 2:
         return math.nan, math.nan, math.nan
 
-    # By group, sums over the subjects: of their influences on the difference and on the variance,
-    # and of the squares and products of these.
-    first, second = np.zeros(2), np.zeros(2)
-    squares, products, variance, scatter = np.zeros((2, 2)), np.zeros(2), 0.0, 0.0
-    for s in range(len(groups)):
-        k, g = strata[s], groups[s]
-        if counts[s] and mixed[k]:
-            offset = g - shares[k]
-            residual = means[s] - centres[k] - difference * offset
-            spare = max(1 - 1 / totals[k] - offset**2 / weight, 1e-12)
-            on_difference = offset * residual / math.sqrt(spare) / weight
-            on_variance = (within[s] + residual**2 * (size / freedom) ** 1.5) / size
-            variance += within[s] / size + residual**2 / freedom
-            scatter += residual**2 / freedom
-            first[g] += on_difference
-            second[g] += on_variance
-            squares[0, g] += on_difference**2
-            squares[1, g] += on_variance**2
-            products[g] += on_difference * on_variance
+    kept = (counts > 0) & mixed[strata]
+    strata, groups, within = strata[kept], groups[kept], within[kept] / counts[kept]
+    offsets = groups - shares[strata]
+    residuals = means[kept] - centres[strata] - difference * offsets
+    scatter = residuals @ residuals / freedom
+    variance = within.sum() / size + scatter
     if not variance > 1e-24:
-        return math.inf * round(difference, 9), math.nan, math.nan
+        return math.inf * round(float(difference), 9), math.nan, math.nan
     effect = difference / math.sqrt(variance)
     slope = effect / (2 * math.sqrt(variance))
-    parts = squares[0] - 2 * slope * (products - first * second / in_group)
-    parts += slope**2 * (squares[1] - second**2 / in_group)
-    parts = np.maximum(parts, 0) / variance
+    # Each subject's influence on the difference and on the variance, and their sums by group.
+    spare = np.maximum(1 - 1 / totals[strata] - offsets**2 / weight, 1e-12)
+    on_difference = offsets * residuals / np.sqrt(spare) / weight
+    on_variance = (within + residuals**2 * (size / freedom) ** 1.5) / size
+    on_variance -= (np.bincount(groups, on_variance) / in_group)[groups]
+    parts = np.bincount(groups, (on_difference - slope * on_variance) ** 2) / variance
     satterthwaite = parts.sum() ** 2 / (parts**2 / (in_group - 1)).sum()
-    error = math.sqrt(max(parts.sum(), squares[0].sum() / variance, scatter / weight / variance))
+    least = max(on_difference @ on_difference, scatter / weight) / variance
+    error = math.sqrt(max(parts.sum(), least))
     return effect, error, min(freedom, satterthwaite)
 
 
 @jit()
-def _by_subject(values: Floats, subjects: Array, count: int) -> tuple[Floats, Floats, Floats]:
-    """Each subject's number of values, their mean and their variance, on a scale of about 1."""
+def _by_subject(
+    values: Floats, subjects: Array, counts: Floats, means: Floats, within: Floats
+) -> None:
+    """Fill in each subject's number of values, mean and sum of squares, on a scale of about 1."""
     low, high = math.inf, -math.inf
     for value in values:
         if math.isfinite(value):
             low, high = min(low, value), max(high, value)
     scale = max(high / 2 - low / 2, 1e-300)
-    counts, means, within = np.zeros(count), np.zeros(count), np.zeros(count)
     for i in range(len(values)):
         if math.isfinite(values[i]):
             s, value = subjects[i], (values[i] / 2 - low / 2) / scale
@@ -201,4 +192,3 @@ def _by_subject(values: Floats, subjects: Array, count: int) -> tuple[Floats, Fl
             step = value - means[s]
             means[s] += step / counts[s]
             within[s] += step * (value - means[s])
-    return counts, means, within / np.maximum(counts, 1)
