@@ -5,6 +5,7 @@ import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
@@ -66,6 +67,23 @@ def test_the_whole_matrix_is_never_held(monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 6000**2 * 8 / 5
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_compiling_is_announced_once_and_on_a_terminal_alone(terminal, monkeypatch, capsys):
+    def compile_in(module):
+        def loop():
+            pass
+
+        loop.__module__ = module
+        numba.njit(loop)()
+        return capsys.readouterr().err
+
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setattr(execution._NOTICE, "given", False)
+    assert compile_in("theirs") == ""
+    assert ("is compiling" in compile_in(execution.__name__)) == terminal
+    assert compile_in(execution.__name__) == ""
 
 
 def test_importing_the_library_brings_no_workflow_packages():

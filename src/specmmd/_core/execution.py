@@ -5,6 +5,7 @@ and order of summation are fixed. So results do not depend on the thread count, 
 fork or call the library from several threads, which Numba's own ``prange`` does not allow.
 """
 
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core import event
 from numba.np.ufunc import parallel
 from threadpoolctl import ThreadpoolController
 
@@ -45,6 +47,29 @@ def jit(**options: Any) -> Callable[[Function], Function]:
             return cast(Function, numba.njit(**settings)(function))
 
     return compile_lazily
+
+
+def on_a_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+class _CompilingNotice(event.Listener):  # type: ignore[misc]
+    """Says once why a first call is slow. Numba sends no event for a loop that is in its cache."""
+
+    given = False
+
+    def on_start(self, started: Any) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("specmmd.") and on_a_terminal() and not self.given:
+            self.given = True
+            print("specmmd is compiling its loops, which slows the first calls.", file=sys.stderr)
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+_NOTICE = _CompilingNotice()
+event.register("numba:compile", _NOTICE)
 
 
 def aligned(count: int, dtype: np.dtype[Any]) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from contextvars import ContextVar
 
-from specmmd._core.execution import Item, Output, map_in_order
+from specmmd._core.execution import Item, Output, map_in_order, on_a_terminal
 
 _SECONDS_OF_SILENCE = 0.5
 _part_of_a_job = ContextVar("part_of_a_job", default=False)
@@ -32,16 +32,12 @@ def jobs(
             _part_of_a_job.reset(token)
 
     with closing(map_in_order(quietly, items, most_threads=most_threads)) as outputs:
-        watched = _on_a_terminal() or "ipykernel" in sys.modules
+        watched = on_a_terminal() or "ipykernel" in sys.modules
         return list(_bar(label, outputs, len(items)) if watched else outputs)
 
 
 def counted(label: str, steps: Iterable[Output], total: int | None = None) -> Iterable[Output]:
-    return _bar(label, steps, total) if _on_a_terminal() and not _part_of_a_job.get() else steps
-
-
-def _on_a_terminal() -> bool:
-    return sys.stderr is not None and sys.stderr.isatty()
+    return _bar(label, steps, total) if on_a_terminal() and not _part_of_a_job.get() else steps
 
 
 def _bar(label: str, steps: Iterable[Output], total: int | None) -> Iterable[Output]:
