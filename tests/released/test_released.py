@@ -43,10 +43,11 @@ def test_public_names_keep_their_arguments_and_attributes(name):
 
 
 def test_module_paths_that_the_manual_showed():
-    from specmmd.experiments import Boundary, Problem
     from specmmd.experiments.extension.synthetic import Synthetic
     from specmmd.experiments.settings import Settings
     from specmmd.experiments.theorems import boundaries
+
+    from specmmd.experiments import Boundary, Problem
 
     assert boundaries.Boundary is Boundary
     assert Problem.registry["synthetic"] is Synthetic

@@ -6,10 +6,9 @@ import pytest
 from specmmd import mmd_test, regularizers
 from specmmd.experiments import Boundary, Measurement
 from specmmd.experiments._runner import catalogue  # noqa: F401  (it registers every unit)
-from specmmd.experiments.measurements import released, separations
+from specmmd.experiments.measurements import boundaries, released, separations
 from specmmd.experiments.measurements.released import FiniteRankBoundary, OracleBoundary
 from specmmd.experiments.studies import identities
-from specmmd.experiments.theorems import boundaries
 from specmmd.theory import Legendre
 
 from support import binomial_range

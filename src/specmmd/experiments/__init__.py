@@ -5,6 +5,7 @@ imports no plotting library.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 _HOMES = {
@@ -25,6 +26,7 @@ _HOMES = {
 }
 _MODULES = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_MODULES)
+__path__.append(str(Path(__file__).with_name("_released")))
 
 
 def __getattr__(name: str) -> Any:

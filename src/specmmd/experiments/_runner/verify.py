@@ -170,8 +170,8 @@ def _sample(cells: list[_Cell], samples: int, rng: np.random.Generator) -> list[
             kinds.setdefault(cell.subject.name, []).append(cell)
     counts = Counter(islice(cycle(range(len(tests))), samples))
     wanted = [(tests[index], count) for index, count in counts.items()]
-    turns = islice(cycle(map(cycle, kinds.values())), max(samples // 2, len(kinds)))
-    wanted += [(next(kind), 1) for kind in turns]
+    rotation = islice(cycle(map(cycle, kinds.values())), max(samples // 2, len(kinds)))
+    wanted += [(next(kind), 1) for kind in rotation]
     return [(cell, repetition) for cell, count in wanted for repetition in _draw(cell, count, rng)]
 
 

@@ -58,9 +58,9 @@ class QuantileLevel(Measurement):
 class ManyKernels(Measurement):
     """The boundary at one size when 1, 4, 16, … 4^``quadruplings`` kernels are tried at once.
 
-    The first kernel is the circle's. Each other has the same leading eigenvalues, dealt at random
-    to the upper three quarters of the frequencies, so it adds to the price and nothing to the
-    power. Covariances are the true ones, λ = ν^(−γ*), and thresholds are from the true null.
+    The first kernel is the circle's. Each other has the same leading eigenvalues, assigned at
+    random to the upper three quarters of the frequencies, so it adds to the price and nothing to
+    the power. Covariances are the true ones, λ = ν^(−γ*), and thresholds are from the true null.
     """
 
     name = "many-kernels"
@@ -77,8 +77,8 @@ class ManyKernels(Measurement):
         regularization = self.size ** -rates.best_gamma(self.decay, self.smoothness)
         own = trials.weights(circle, showalter, regularization)
         blind_below = len(own) // 4
-        dealt = rng.permuted(np.tile(own[:-blind_below], (most - 1, 1)), axis=1)
-        weights = np.vstack([own, np.pad(dealt, ((0, 0), (blind_below, 0)))]).T
+        others = rng.permuted(np.tile(own[:-blind_below], (most - 1, 1)), axis=1)
+        weights = np.vstack([own, np.pad(others, ((0, 0), (blind_below, 0)))]).T
         draws = max(round(most / ALPHA) - 1, 999)
         nulls = circle.known_covariance(
             weights, *circle.uniform_counts(self.size // 2, rng, 2, draws)

@@ -75,7 +75,7 @@ def _looped_energy(rows: Floats, rng: Generator) -> Floats:
 
 
 class PlantedScreen(Measurement):
-    """The cells are dealt at random into a reference and groups, and a few groups are changed."""
+    """The cells are assigned at random to a reference and groups, and a few groups are changed."""
 
     name = "planted-screen"
     labels: ClassVar = {"power": "power of {of}", "false": "false discovery proportion of {of}"}

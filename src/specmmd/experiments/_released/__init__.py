@@ -1,0 +1,1 @@
+"""Module paths that only keep released imports working. They count as modules of `experiments`."""
