@@ -17,7 +17,7 @@ def every_assignment(groups: Array, strata: Array) -> Array:
     # Partial assignments grow by one subject at a time. Each knows the one that it came from.
     vacancies, steps = counts[None], []
     for stratum in strata:
-        begun = (vacancies < counts).any(axis=1)
+        begun = np.asarray((vacancies < counts).any(axis=1))
         allowed = (vacancies[:, stratum] > 0) & ((twins < 0) | begun[:, twins])
         parents, chosen = np.nonzero(allowed)
         vacancies = vacancies[parents]

@@ -52,7 +52,8 @@ def log_sum_exp(values: Floats, rate: float) -> Floats:
     if numba.config.DISABLE_JIT:
         return np.asarray(np.logaddexp.reduce(rate * values, axis=1))
     out = np.empty(len(values))
-    _log_sum_exp(np.ascontiguousarray(values), rate, *np.empty((2, values.shape[1])), out)
+    gaps, terms = np.empty((2, values.shape[1]))
+    _log_sum_exp(np.ascontiguousarray(values), rate, gaps, terms, out)
     return out
 
 

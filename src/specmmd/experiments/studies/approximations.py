@@ -92,8 +92,12 @@ class Approximations(Measurement):
             found[seconds] = round(time.process_time() - start, 5)
 
         run("exact", self.quantity("exact_seconds"), partial(exact, kernel, rows))
+        ways: dict[str, Callable[..., Spectrum]] = {
+            "nystrom": nystrom,
+            "fourier": partial(fourier, rng=rng),
+        }
         for count in FEATURE_COUNTS:
-            for way, approximate in [("nystrom", nystrom), ("fourier", partial(fourier, rng=rng))]:
+            for way, approximate in ways.items():
                 name = partial(self.quantity, of=way, at=count)
                 run(name("rejected"), name("seconds"), partial(approximate, kernel, rows, count))
         return found
