@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from specmmd._core import checks
-from specmmd._core.design import Design
+from specmmd._core import checks, sampling_weights
+from specmmd._core.design import Design, on_continuous_strata
 from specmmd._core.result import Result
-from specmmd._core.rows import Observations, Stacked
+from specmmd._core.rows import Observations, Stacked, Subset
 from specmmd._core.scales import Scales
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Array, Kernel, Seed
 from specmmd._gram.grid import BANDWIDTH_FACTORS
+from specmmd._matching import as_covariates, match
 from specmmd._pooled import permutation_test, result_of
 from specmmd._selection import KernelChoice, Selection
 
@@ -26,6 +27,8 @@ def pooled_test(
     *more: Any,
     strata: Any = None,
     clusters: Any = None,
+    covariates: Any = None,
+    weights: Any = None,
     kernel: KernelChoice | None = None,
     n_resamples: int | None = 999,
     smallest_p: float | None = None,
@@ -54,6 +57,15 @@ def pooled_test(
         A label for each row, such as its donor. A cluster lies in one group and one stratum, and
         is permuted whole. Each counts alike, whatever its size. Where sizes vary, rows are drawn
         at random so that every group's clusters have the same sizes.
+    covariates
+        A value or a row of values for each row: numbers or text, perhaps missing. The test is then
+        of whether the groups differ among rows with the same covariates. Rows are matched into
+        small strata, and the features are regressed on the covariates. The level is approximate.
+    weights
+        A sampling weight for each row. The test is then of whether the weighted distributions
+        differ, by a multiplier bootstrap that needs about 30 effective rows in each group. Rows of
+        weight 0 are left out. Weights are not counts of identical rows, and cannot be combined
+        with ``strata``, ``clusters`` or ``covariates``.
     kernel
         Use the regularized statistics of these kernels, and nothing else. As in `spectral_test`:
         ``"gaussian"``, ``"laplace"`` or a subclass of `RadialKernel`, for nine bandwidths around
@@ -81,12 +93,14 @@ def pooled_test(
     ------
     ValueError
         If a sample has fewer than two rows or a value that is not finite, the samples' columns
-        differ, the design lets no labels be exchanged, or an option is outside its limits.
+        differ, the design lets no labels be exchanged, the groups do not overlap in their
+        covariates, or an option is outside its limits.
 
     Warns
     -----
     UserWarning
-        If the design or B cannot give p ≤ 0.05, or a sample shares no stratum with another.
+        If the design or B cannot give p ≤ 0.05, a sample shares no stratum with another, the
+        strata look like measurements, or the weights leave too few effective rows.
 
     References
     ----------
@@ -121,8 +135,14 @@ def pooled_test(
     for number in set(range(len(rows.sizes))) - set(np.unique(compared).tolist()):
         message = f"sample {number + 1} shares no stratum with another, so it takes no part"
         warnings.warn(message, stacklevel=2)
+    kept, remarks = None, []
+    if weights is not None:
+        sampling_weights.require_alone(strata=strata, clusters=clusters, covariates=covariates)
+        kept, design, remarks = _weighted(design, weights, list(named))
+    elif covariates is not None:
+        kept, design, remarks = _matched(design, covariates)
     run = permutation_test(
-        rows,
+        rows if kept is None else Subset(rows, kept),
         design,
         count,
         generator,
@@ -130,9 +150,35 @@ def pooled_test(
         n_landmarks=n_landmarks,
         kernels=None if selection is None else partial(_kernels, selection),
     )
-    if complaint := run.too_coarse("rows" if clusters is None else "clusters"):
+    complaints = [
+        run.too_coarse("rows" if clusters is None else "clusters"),
+        None if strata is None else on_continuous_strata(strata),
+        None if design.weights is None else sampling_weights.too_few(design.effective_sizes),
+    ]
+    for complaint in filter(None, complaints):
         warnings.warn(str(complaint), stacklevel=2)
-    return result_of(run)
+    return result_of(run, *remarks)
+
+
+def _weighted(design: Design, given: Any, names: list[str]) -> tuple[Array, Design, list[str]]:
+    """The rows that take part, their design, and remarks for the result."""
+    weights = sampling_weights.as_weights(given, len(design.subjects))
+    sampling_weights.require_usable(weights, design.row_groups, names)
+    kept = np.flatnonzero(weights)
+    lost = len(weights) - len(kept)
+    remarks = [f"left out {lost:,} of the rows for a weight of 0"] if lost else []
+    return kept, design.at(kept).weighted(weights[kept]), remarks
+
+
+def _matched(design: Design, given: Any) -> tuple[Array, Design, list[str]]:
+    """As `_weighted`."""
+    found = match(design, as_covariates(given, len(design.subjects)))
+    before, after = np.max(list(found.balance.values()), axis=0)
+    remarks = [
+        f"largest imbalance {before:.2f} before and {after:.2f} after",
+        f"{len(design.subjects) - len(found.rows):,} rows without a counterpart",
+    ]
+    return found.rows, found.design, remarks
 
 
 def _kernels(selection: Selection, reference: Array) -> list[Kernel]:

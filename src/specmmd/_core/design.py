@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,10 +11,13 @@ import numpy as np
 
 from specmmd._core.enumeration import every_assignment
 from specmmd._core.execution import jit
-from specmmd._core.messages import InputError, Phrase, Text
+from specmmd._core.messages import InputError, Message, Phrase, Text
+from specmmd._core.rows import Rows, Subset
+from specmmd._core.sampling_weights import normalised
 from specmmd._core.types import Array, Floats
 
 _BLOCK_ENTRIES = 2**15
+_MANY_VALUES = 20
 _ACROSS_GROUPS = Phrase(
     "if it was measured in each, pass these labels as {strata} and, as {clusters}, a label for "
     "each of its samples; if the groups merely reuse labels, make them distinct"
@@ -29,6 +32,13 @@ class _Coded(NamedTuple):
     labels: list[Any]
 
 
+class Terms(NamedTuple):
+    """Functions of each row's covariates: so many log odds of the groups, and then others."""
+
+    rows: Rows
+    logits: int
+
+
 @dataclass(frozen=True)
 class Design:
     """Each row's subject, and each subject's group and stratum.
@@ -36,11 +46,16 @@ class Design:
     A subject is a cluster, or a single row where there are no clusters. Subjects are exchanged
     whole, within their stratum. A labeling is written as the subjects of each group but the last,
     one group after another.
+
+    Strata that were matched on covariates come with ``terms`` to regress on. Rows with sampling
+    ``weights`` cannot be exchanged, and have neither strata nor clusters.
     """
 
     subjects: Array
     groups: Array
     strata: Array
+    terms: Terms | None = None
+    weights: Floats | None = None
 
     @classmethod
     def of(cls, sizes: Sequence[int], strata: Any = None, clusters: Any = None) -> "Design":
@@ -61,7 +76,7 @@ class Design:
                 "each of the strata holds one group only, so no labels can be exchanged",
                 Phrase(
                     "if they are donors or batches that each got one treatment, pass them as "
-                    "{clusters}"
+                    "{clusters}; if they are a quantity such as age, as {covariates}"
                 ),
             )
         return design
@@ -80,7 +95,9 @@ class Design:
 
     @property
     def row_weights(self) -> Floats:
-        """One over the size of each row's subject, so that every subject counts alike."""
+        """Users' weights, or one over the size of the row's subject, so that all count alike."""
+        if self.weights is not None:
+            return self.weights
         return 1 / np.bincount(self.subjects)[self.subjects]
 
     @property
@@ -103,7 +120,26 @@ class Design:
         """The design of these rows, with their subjects, groups and strata numbered afresh."""
         kept, subjects = np.unique(self.subjects[rows], return_inverse=True)
         groups = np.unique(self.groups[kept], return_inverse=True)[1]
-        return Design(subjects, groups, np.unique(self.strata[kept], return_inverse=True)[1])
+        strata = np.unique(self.strata[kept], return_inverse=True)[1]
+        terms = self.terms and self.terms._replace(rows=Subset(self.terms.rows, rows))
+        weights = None if self.weights is None else self.weights[rows]
+        return Design(subjects, groups, strata, terms, weights)
+
+    def weighted(self, weights: Floats) -> "Design":
+        """With these positive weights, scaled to sum to each group's effective size."""
+        return replace(self, weights=normalised(weights, self.row_groups))
+
+    @property
+    def effective_sizes(self) -> Floats:
+        """By group, the number of equally weighted subjects that would be as informative."""
+        return np.asarray(np.bincount(self.row_groups, self.row_weights), float)
+
+    def balancing_weights(self) -> Floats:
+        """Row weights under which a stratum counts alike in each group, by its information."""
+        sizes = self.counts.sum(axis=1)
+        information = sizes - (self.counts**2).sum(axis=1) / sizes
+        by_subject = information[self.strata] / self.counts[self.strata, self.groups]
+        return self.row_weights * by_subject[self.subjects]
 
     def mixed(self) -> Array:
         """Whether each stratum holds two groups or more. The others say nothing about them."""
@@ -139,6 +175,20 @@ class Design:
         labels = np.tile(self.groups, (round(self.labeling_count()), 1))
         labels[:, free] = every_assignment(self.groups[free], self.strata[free])
         return np.argsort(labels, axis=1, kind="stable")[:, : self.bounds[-2]].astype(np.uint32)
+
+
+def on_continuous_strata(labels: Any) -> Message | None:
+    """The advice for strata that are measurements: many distinct numbers, most with fractions."""
+    try:
+        distinct = np.unique(np.asarray(labels, float))
+    except (TypeError, ValueError):
+        return None
+    if len(distinct) < _MANY_VALUES or np.mean(distinct == np.rint(distinct)) > 0.5:
+        return None
+    return Message(
+        "the strata look like measurements, and only rows with the very same value are compared",
+        Phrase("to compare rows with similar values, pass them as {covariates}"),
+    )
 
 
 def rank_within_group(labels: Array) -> Array:
@@ -206,7 +256,7 @@ def _code(argument: str, labels: Any, count: int) -> _Coded:
     except TypeError as error:
         raise InputError(f"{argument} must be one number or string a row ({error})") from None
     for label, code in numbers.items():
-        if _is_missing(label):
+        if is_missing(label):
             raise InputError(
                 f"{argument} has no label in row {np.argmax(codes == code)}",
                 "give it one, or drop that row",
@@ -214,7 +264,7 @@ def _code(argument: str, labels: Any, count: int) -> _Coded:
     return _Coded(codes, list(numbers))
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     """None, and the values that do not equal themselves: NaN, NaT and pandas' NA."""
     equal = label == label
     return label is None or not (isinstance(equal, bool | np.bool_) and equal)

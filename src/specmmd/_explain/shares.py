@@ -1,11 +1,13 @@
 """Which value, category or range has a different share of the rows in the groups."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from specmmd._core.types import Array, Floats
 from specmmd._explain import evidence
 from specmmd._explain.stratification import Stratification
-from specmmd._pooled import BinLabelings, PooledRun
+from specmmd._pooled import PooledRun
 from specmmd._tables import CategoryColumn
 
 _MOST_CATEGORIES = 4096
@@ -19,7 +21,7 @@ class ShareTests:
     def __init__(self, run: PooledRun, stratification: Stratification) -> None:
         first = next(run.resampling.chunks())
         self._bins, self._stratification = run.bins, stratification
-        self._observed = BinLabelings(first.scheme, first.members[:1])
+        self._observed = replace(first, members=first.members[:1])
 
     def of_values(self, values: Floats, chosen: Floats) -> Floats:
         """The z-score for the share of each of the ``chosen`` values."""
@@ -66,7 +68,7 @@ class ShareTests:
         totals = sums.sum(axis=0)
         centred = sums - np.outer(present, totals / max(present.sum(), 1e-300))
         squared = self._observed.squared_components(scheme.blocks.standardised(centred, 1e3))[0]
-        if not scheme.blocks.of_bin.any() and scheme.blocks.subjects == len(self._bins.rows):
+        if not scheme.blocks.of_bin.any() and (self._bins.weights == 1).all():
             squared = np.minimum(squared, self._deviances(sums, present))
         return evidence.z_score(squared, len(scheme.sizes) - 1)
 

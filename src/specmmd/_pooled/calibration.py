@@ -17,7 +17,6 @@ from specmmd._pooled.permutations import BinLabelings, Resampling
 _TOLERANCE = 1e-5
 # exp(3t) is the likelihood ratio of a normal score t for an effect that is just detectable.
 _SHARPNESS = 3.0
-_MOST_ENUMERATED = 4096
 # A peak is the log of Σ exp(0.4 χ²), a sum of Bayes factors with one for each candidate.
 _PEAK_RATE = 0.4
 # The Wilson–Hilferty score is taken at its word up to here.
@@ -97,7 +96,7 @@ def calibrate(
     smallest_p: float | None = None,
 ) -> Calibration:
     """The weighted soft maximum of the statistics' normal scores, and its p-value."""
-    enumerated = 1 < resampling.scheme.design.labeling_count() <= _MOST_ENUMERATED
+    enumerated = resampling.scheme.enumerable
     if enumerated:
         resampling, smallest_p = resampling.exhaustive(), None
     evaluator, count = Evaluator(components), resampling.n_resamples

@@ -13,11 +13,13 @@ from specmmd._core.execution import serial_blas, threads_only_if
 from specmmd._core.messages import Message
 from specmmd._core.rows import Rows, Subset
 from specmmd._core.types import Array, Floats, Kernel
+from specmmd._pooled.adjusted import AdjustedScheme
 from specmmd._pooled.bins import Bins
 from specmmd._pooled.calibration import Calibration, calibrate
 from specmmd._pooled.cluster_sizes import rows_of_equal_clusters
 from specmmd._pooled.families.categories import category_components
 from specmmd._pooled.features import fit, fit_kernels
+from specmmd._pooled.multipliers import SignScheme
 from specmmd._pooled.permutations import PermutationScheme, Resampling
 from specmmd._pooled.ranks import SHAPES
 from specmmd._pooled.sizing import choose_bins, choose_landmarks
@@ -49,9 +51,15 @@ class PooledRun:
         least = 1 / (found.drawn + 1) if found.final else self.smallest_p or 0
         return found.pvalue <= least and not found.enumerated
 
+    @property
+    def regressors(self) -> list[int]:
+        """The columns of the design's terms that the features were regressed on."""
+        scheme = self.resampling.scheme
+        return scheme.chosen if isinstance(scheme, AdjustedScheme) else []
+
     def too_coarse(self, subjects: str) -> Message | None:
         """Why p ≤ 0.05 was out of reach, if it was. ``subjects`` names what is exchanged."""
-        labelings = self.resampling.scheme.design.labeling_count()
+        labelings = self.resampling.scheme.labeling_count()
         n_resamples = max(self.calibration.drawn, math.ceil(1 / (self.smallest_p or 1)) - 1)
         cause = f"so few {subjects} to exchange", f"collect more {subjects}"
         return checks.too_coarse(labelings, n_resamples, *cause)
@@ -91,7 +99,8 @@ def permutation_test(
         rows, tested = Subset(rows, kept), design.at(kept)
     n_landmarks = choose_landmarks(n_landmarks, tested, rows.columns, kernels is not None)
     bins = choose_bins(tested, rows.columns, n_landmarks, rng)
-    resampling = Resampling(PermutationScheme(bins), n_resamples, rng)
+    scheme = PermutationScheme(bins) if design.weights is None else SignScheme(bins)
+    resampling = Resampling(scheme, n_resamples, rng)
     learn = fit if kernels is None else partial(fit_kernels, kernels)
     work = len(bins.rows) * (n_landmarks + rows.columns) + len(bins) * n_resamples
     with threads_only_if(work > 2e5):
@@ -99,6 +108,8 @@ def permutation_test(
 
         sums = features.sums(rows, bins)
         (column_sums,) = sums.get("columns", [np.empty((len(bins), 0, SHAPES))])
+        if tested.terms is not None:
+            resampling = resampling.under(AdjustedScheme(bins, tested.terms, sums))
         if kept is not None:
             bins = replace(bins, rows=kept[bins.rows])
         by_coding = (bins.sums_of_codes(*coding) for coding in indicators)

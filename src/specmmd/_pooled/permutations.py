@@ -22,6 +22,7 @@ from specmmd._pooled.blocks import Blocks
 from specmmd._pooled.group_sums import add_listed_rows, squared_sums
 
 _CHUNK, _CHUNK_LABELS = 1024, 2**25
+_MOST_ENUMERATED = 4096
 
 
 class PermutationScheme:
@@ -42,7 +43,18 @@ class PermutationScheme:
     def draw(
         self, count: int, rng: np.random.Generator, *, observed: bool = False
     ) -> "BinLabelings":
-        return BinLabelings(self, self.design.draw(count, rng, observed=observed))
+        return self.labelings(self.design.draw(count, rng, observed=observed))
+
+    def labelings(self, members: Array) -> "BinLabelings":
+        return BinLabelings(self, members)
+
+    def labeling_count(self) -> float:
+        return self.design.labeling_count()
+
+    @property
+    def enumerable(self) -> bool:
+        """Whether there are so few labelings that a test takes them all."""
+        return 1 < self.labeling_count() <= _MOST_ENUMERATED
 
 
 @dataclass(frozen=True)
@@ -101,10 +113,16 @@ class Resampling:
         longer.n_resamples = sys.maxsize
         return longer
 
+    def under(self, scheme: PermutationScheme) -> "Resampling":
+        """The same labelings, as another scheme for the same bins evaluates them."""
+        other = copy.copy(self)
+        other.scheme, other._first = scheme, scheme.labelings(self._first.members)
+        return other
+
     def exhaustive(self) -> "Resampling":
         """Every labeling once, in a single chunk."""
         every = copy.copy(self)
-        every._first = BinLabelings(self.scheme, self.scheme.design.every_labeling())
+        every._first = self.scheme.labelings(self.scheme.design.every_labeling())
         every.n_resamples = len(every._first) - 1
         return every
 

@@ -9,12 +9,18 @@ from specmmd._pooled.family import Statistic
 from specmmd.kernels import Gaussian
 
 
-def result_of(run: PooledRun) -> Result:
+def result_of(run: PooledRun, *remarks: str) -> Result:
     design, about = run.design, [f"{run.n_landmarks} landmarks"]
     if design.strata.any():
         about.append(f"{design.strata.max() + 1:,} strata")
     if design.has_clusters:
         about.append(f"{len(design.groups):,} clusters")
+    if design.terms is not None:
+        about.append("matched on covariates, so the level is approximate")
+    if design.weights is not None:
+        sizes = " and ".join(f"{size:,.1f}" for size in design.effective_sizes)
+        about.append(f"weighted, with {sizes} effective rows")
+    about += remarks
     found = run.calibration
     if found.enumerated:
         about.append(f"all labelings, so p cannot go below 1/{found.drawn + 1}")
@@ -23,8 +29,8 @@ def result_of(run: PooledRun) -> Result:
     parts = zip(found.statistics, found.scores.tolist(), found.pvalues.tolist(), strict=True)
     grid = tuple(GridPoint(_describe(one), one.regularization, *rest) for one, *rest in parts)
     method = f"Pooled test ({', '.join(about)})"
-    sizes = tuple(np.bincount(design.row_groups).tolist())
-    return Result(found.statistic, found.pvalue, found.null_distribution, grid, method, sizes)
+    rows = tuple(np.bincount(design.row_groups).tolist())
+    return Result(found.statistic, found.pvalue, found.null_distribution, grid, method, rows)
 
 
 def _describe(statistic: Statistic) -> Kernel | str:

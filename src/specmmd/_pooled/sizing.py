@@ -7,6 +7,7 @@ from specmmd._core.design import Design
 from specmmd._core.messages import InputError
 from specmmd._pooled.bins import Bins, assign_to_bins
 from specmmd._pooled.families.pairs import pair_count
+from specmmd._pooled.multipliers import weighted_bins
 from specmmd._pooled.ranks import SHAPES
 
 _BINS, _FEWEST_BINS = 1024, 128
@@ -55,8 +56,8 @@ def choose_bins(design: Design, columns: int, n_landmarks: int, rng: np.random.G
     """The subjects in random bins. Fewer cost little power, so they yield to speed and memory."""
     width = feature_count(columns, n_landmarks)
     target = min(_BINS, max(8 * n_landmarks, 256), max(_MOST_SUMS // 16 // width, _FEWEST_BINS))
-    bins = assign_to_bins(design, target, rng)
-    if target == _FEWEST_BINS and len(bins) > 2 * target:
+    bins = (assign_to_bins if design.weights is None else weighted_bins)(design, target, rng)
+    if design.weights is None and target == _FEWEST_BINS and len(bins) > 2 * target:
         # Groups of unequal size get several times the target, which so wide a table cannot afford.
         bins = assign_to_bins(design, target // 2, rng)
     if len(bins) * width > _MOST_SUMS:
