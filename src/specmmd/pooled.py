@@ -135,7 +135,7 @@ def pooled_test(
     for number in set(range(len(rows.sizes))) - set(np.unique(compared).tolist()):
         message = f"sample {number + 1} shares no stratum with another, so it takes no part"
         warnings.warn(message, stacklevel=2)
-    kept, remarks = None, []
+    kept, remarks = None, list[str]()
     if weights is not None:
         sampling_weights.require_alone(strata=strata, clusters=clusters, covariates=covariates)
         kept, design, remarks = _weighted(design, weights, list(named))

@@ -44,7 +44,7 @@ def _covariate(name: Any, column: Any, count: int) -> Covariate:
     declared = str(getattr(column, "dtype", "")) == "category"
     if values.dtype.kind in "biufmM" and not declared:
         return Covariate(name, np.where(values == values, values.astype(float), np.nan), False)
-    cells = [None if is_missing(cell) else cell for cell in values.tolist()]
+    cells: list[Any] = [None if is_missing(cell) else cell for cell in values.tolist()]
     if not declared and not any(isinstance(cell, str | bytes) for cell in cells):
         try:
             numbers = [cell.timestamp() if hasattr(cell, "timestamp") else cell for cell in cells]

@@ -1,7 +1,6 @@
 """Functions of one covariate each, called factors, and their products, called terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -88,17 +87,12 @@ class Factors:
         return [*zip(alone), *pairs, *combinations(self.halves[: _MOST_MULTIPLIED // 2], 2)]
 
 
-@dataclass(frozen=True)
 class TermRows:
     """Rows of numbers: the log odds of the groups, which are by group and row, and some terms."""
 
-    logits: Array
-    factors: Factors
-    terms: Sequence[tuple[int, ...]]
-
-    @property
-    def columns(self) -> int:
-        return len(self.logits) + len(self.terms)
+    def __init__(self, logits: Array, factors: Factors, terms: Sequence[tuple[int, ...]]) -> None:
+        self.logits, self.factors, self.terms = logits, factors, terms
+        self.columns = len(logits) + len(terms)
 
     def take(self, numbers: Array) -> Floats:
         return np.vstack([self.logits[:, numbers], self.factors.products(self.terms, numbers)]).T

@@ -64,9 +64,9 @@ def match(design: Design, covariates: Sequence[Covariate]) -> Matching:
     _require_overlap(_information(matched), _information(design), groups, covariates)
     mixed = np.flatnonzero(matched.mixed()[matched.row_strata])
     rows, matched = rows[mixed], matched.at(mixed)
-    after = np.bincount(rows, matched.balancing_weights(), len(groups))
+    after: Array = np.bincount(rows, matched.balancing_weights(), len(groups))
     balances = {one.name: balance(one, groups, design.row_weights, after) for one in covariates}
-    return Matching(rows, matched, balances, terms is None)
+    return Matching(rows, matched, balances, terms is None and not any(inner))
 
 
 def _strata(

@@ -23,7 +23,7 @@ _FOR_FACTOR, _FOR_STEP, _FOR_PAIR = 5.0, 10.0, 7.5
 class Propensity(NamedTuple):
     """``logits`` is by group and row, against the first group, up to a constant in each stratum."""
 
-    logits: Floats
+    logits: Array
     terms: list[tuple[int, ...]]
 
 

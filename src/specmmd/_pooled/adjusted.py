@@ -35,7 +35,7 @@ class RegressedBlocks(Blocks):
 
 
 class AdjustedScheme(PermutationScheme):
-    """``chosen`` lists the terms that are regressed on: those that explain some of ``sums``."""
+    """It regresses on the log odds, and on those other terms that explain some of ``sums``."""
 
     def __init__(self, bins: Bins, terms: Terms, sums: Sums) -> None:
         super().__init__(bins)
@@ -48,8 +48,8 @@ class AdjustedScheme(PermutationScheme):
         thresholds[: terms.logits] = -np.inf
         freedom = len(bins) - len(self.design.counts)
         most = min(freedom // 4, _MOST_TERMS)
-        self.chosen = forward_selection(candidates.T, probes.T, thresholds, freedom, most)
-        self.basis = np.linalg.qr(candidates[:, self.chosen])[0]
+        chosen = forward_selection(candidates.T, probes.T, thresholds, freedom, most)
+        self.basis = np.linalg.qr(candidates[:, chosen])[0]
         self.blocks = RegressedBlocks(self.blocks, self.basis)
 
     def labelings(self, members: Array) -> BinLabelings:

@@ -51,12 +51,6 @@ class PooledRun:
         least = 1 / (found.drawn + 1) if found.final else self.smallest_p or 0
         return found.pvalue <= least and not found.enumerated
 
-    @property
-    def regressors(self) -> list[int]:
-        """The columns of the design's terms that the features were regressed on."""
-        scheme = self.resampling.scheme
-        return scheme.chosen if isinstance(scheme, AdjustedScheme) else []
-
     def too_coarse(self, subjects: str) -> Message | None:
         """Why p ≤ 0.05 was out of reach, if it was. ``subjects`` names what is exchanged."""
         labelings = self.resampling.scheme.labeling_count()

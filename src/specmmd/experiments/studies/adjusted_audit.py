@@ -24,7 +24,7 @@ class Confounded(NamedTuple):
     clusters: Array | None = None
 
 
-def _assigned(rows: Floats, logits: Floats, covariates: Any, rng: Generator) -> Confounded:
+def _assigned(rows: Any, logits: Floats, covariates: Any, rng: Generator) -> Confounded:
     return Confounded(rows, rng.random(len(rows)) < expit(logits), pd.DataFrame(covariates))
 
 
