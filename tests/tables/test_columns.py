@@ -259,7 +259,7 @@ def test_far_dates_are_read_as_in_a_frame(form):
     assert_read_alike(*frames(np.array(days, "datetime64[s]"), list(map(form.format, days))))
 
 
-@pytest.mark.parametrize("word", ["<14", "< 0.5", ">1000", "≤3", "<LOD", "BLQ"])
+@pytest.mark.parametrize("word", ["<14", "< 0.5", ">1000", "≤3", "<LOD", "BLQ", "Undetermined"])
 def test_a_limit_of_detection_is_not_called_missing(word):
     cells = [*map(str, np.arange(N) / 2 + 14), word]
     with pytest.raises(ValueError, match="limit of detection") as caught:

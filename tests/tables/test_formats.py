@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from pyarrow import feather, parquet
@@ -59,8 +60,18 @@ def test_long_codes_differ(run, form, declared):
     assert findings(run, f"a.{form}", f"b.{form}", *declared)["pvalue"] <= 0.02
 
 
-def test_long_codes_in_memory():
-    assert len(selected(*(pa.table({"x": codes}) for codes in CODES)).columns[0].categories) == 5
+@pytest.mark.parametrize("make", [pa.table, pl.DataFrame])
+def test_the_fields_of_a_struct_in_memory(make):
+    table = make({"user": [{"age": 30.0 + n % 3, "home": "ab"[n % 2]} for n in range(12)]})
+    assert [one.name for one in selected(table, table).columns] == ["user.age", "user.home"]
+
+
+@pytest.mark.parametrize("make", [pa.table, dict, lambda table: [{"x": x} for x in table["x"]]])
+def test_long_codes_in_memory(make):
+    assert len(selected(*(make({"x": codes}) for codes in CODES)).columns[0].categories) == 5
+
+
+def test_long_codes_as_labels():
     labels = pd.Series(CODES[0], dtype="Int64")
     assert Tables([pd.DataFrame({"x": range(61)})]).labels("by", labels)[1].nunique() == 5
 
@@ -95,7 +106,7 @@ def test_matrix_market(run):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [(f"a.{x}", "this format is not read") for x in ("sav", "fcs", "h5", "RDS", "sav.gz")]
+    [(f"a.{x}", "this format is not read") for x in ("sav", "fcs", "h5", "RDS", "sav.gz", "db")]
     + [(f"a.{x}", f"not a readable .{x} file") for x in ("dta", "xpt", "mtx", "xlsx", "parquet")],
 )
 def test_the_format_is_blamed(run, name, message):

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*passed over:UserWarning")
 TABLE = [["arm", "weight", "age"], *(["ab"[n // 6], 60.5 + n, 30 + n % 5] for n in range(12))]
 NARROW = [["site", "dose"], *([f"s{n}", n / 4] for n in range(12))]
 WIDE = [list("pqrs"), *([n, n + 0.5, "x", 7] for n in range(30))]
+WORDS = [["name", "team"], *([x * 3, x.upper()] for x in "abcdefghijkl")]
 QUESTIONS = [["Your arm?", "Your weight?", "Your age?"], [f'{{"ImportId":"Q{n}"}}' for n in "123"]]
 
 
@@ -56,6 +57,9 @@ def assert_holds(rows, *arguments):
     "rows",
     [
         [*TABLE, [], ["Source: the clinic"], ["Exported by, the lab"]],
+        [*TABLE, [], ["Source: the clinic"], ["Exported by", "the lab"]],
+        [*TABLE, [], ["* provisional"]],
+        [*TABLE, [], ["©2024"]],
         [*TABLE, ["Source: the clinic"]],
         [*TABLE, [], ["Total", 792, None]],
         [*TABLE, [], [None, 792, None]],
@@ -74,7 +78,8 @@ def test_a_row_with_one_value_is_data(save):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [(NARROW, TABLE), (TABLE, WIDE), (WIDE, TABLE), (TABLE, [list("xyz"), *TABLE[1:]])],
+    [(NARROW, TABLE), (WORDS, TABLE), (TABLE, WIDE), (WIDE, TABLE)]
+    + [(TABLE, [names, *TABLE[1:]]) for names in (list("xyz"), ["arm", "height", "age"])],
 )
 def test_two_tables_are_refused(save, run, first, second):
     name = save([*first, [], *second])
@@ -128,6 +133,14 @@ def test_quoted_names_and_cells(tmp_path, sep, quote, quoting):
     with warnings.catch_warnings(action="ignore"):
         found = read(tmp_path / "a.csv", Dialect())
     assert found.to_dict("list") == table.astype(str).to_dict("list")
+
+
+@pytest.mark.parametrize("names", [["town", "n"], ['town\n"or city"', "n"]])
+def test_apostrophes_that_were_not_needed_are_quotes_too(tmp_path, names):
+    rows = [["Bend", 1], ["Reno", 2]] * 6
+    header = pd.DataFrame(columns=names).to_csv(index=False, quotechar="'")
+    (tmp_path / "a.csv").write_text(header + "".join(f"{x!r},{n}\n" for x, n in rows))
+    assert read(tmp_path / "a.csv", Dialect())[names[0]].tolist() == ["Bend", "Reno"] * 6
 
 
 @pytest.mark.parametrize("word", ["'t Hooft", "'007", "5'", "'tis the dogs'"])

@@ -55,7 +55,7 @@ def test_a_large_one_is_explained_as_a_dense_one(counts, monkeypatch):
     pd.testing.assert_frame_equal(*(x.columns[fields].sort_index() for x in (dense, packed)))
     typical = packed.typical["2"]
     np.testing.assert_array_equal(typical, counts[typical.index])
-    assert packed.to_html().count("<img") == 1
+    assert packed.to_html().count("<img") == dense.to_html().count("<img") > 0
 
 
 def test_a_screen(counts, never_unpacked):

@@ -62,8 +62,10 @@ def _marks(head: list[str], sep: str | None) -> dict[str, Any]:
     found = clevercsv.Detector().detect(sample, list(sep or ",;\t| "))
     escape = "\\" if found and found.escapechar == "\\" and found.quotechar else None
     likely = sep or (found and found.delimiter) or ","
-    # Apostrophes may be quotes where nothing else is. They go first if they enclose a name.
-    quotes = '"' if _QUOTED_CELL.search(sample) else "'\"" if _QUOTED_NAME.match(sample) else "\"'"
+    # Apostrophes go first where nothing else is a quote, if they were detected or enclose a name.
+    named, double = _QUOTED_NAME.match(sample), _QUOTED_CELL.search(sample)
+    single = named or (found and found.quotechar == "'")
+    quotes = '"' if double and not named else "'\"" if single and not double else "\"'"
     # Titles and line breaks in cells mislead the detector, so its answer has to give even rows.
     for separator in sep or f"{likely}\t;|,":
         splits = {quote: _split(lines, separator, quote) for quote in quotes}

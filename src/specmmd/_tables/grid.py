@@ -21,11 +21,14 @@ from specmmd._tables.text import NUMBER, TEXT, TOTAL, listing
 
 # A row's cells, after the number of the line on which it ends.
 Row = tuple[int, list[str]]
+# The names of the columns, after the number of the line below which the data start.
+Header = Row
 
 _HEAD = 200
 _ROWS_TO_ADD = 8
 _CELLS_AT_A_TIME = 2**16
 _LAYOUT: Final = "mend it, or pass {} if the table ends above it, or check {skip_rows} and {sep}"
+_WORDS = r"[^\d\s.,+-]"
 _RULE = re.compile(r"[-+=:]*(---|===)[-+=:]*")
 
 
@@ -59,7 +62,7 @@ def as_table(source: str, rows: Iterator[Row], dialect: Dialect, lines: int = 0)
     may_be_ruled = len(filled) > 2 and len(filled[0][1]) > 1 and dialect.header_rows != 2
     if may_be_ruled and _RULE.fullmatch("".join(filled[1][1])):
         head.remove(filled.pop(1))
-    line, names = _header(source, filled, dialect.header_rows)
+    line, names = _header(source, filled, [n for n, x in head if not any(x)], dialect.header_rows)
     limits.require_within(source, max(lines - 1, 1), len(names))
     body = chain((row for row in head if row[0] > line), rows)
     data = _data_rows(source, body, names, dialect.skip_footer)
@@ -78,8 +81,7 @@ def as_table(source: str, rows: Iterator[Row], dialect: Dialect, lines: int = 0)
     return table
 
 
-def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[str]]:
-    """The line after which the data start, and the names of the columns."""
+def _header(source: str, rows: list[Row], gaps: list[int], count: int | None) -> Header:
     width = Counter(len(cells) for _, cells in rows[len(rows) // 2 :]).most_common(1)[0][0]
     body = [cells for _, cells in rows if len(cells) == width]
     used = [j for j in range(width) if any(cells[j] for cells in body[len(body) // 2 :])]
@@ -91,7 +93,10 @@ def _header(source: str, rows: list[Row], count: int | None) -> tuple[int, list[
         raise InputError(f"{source} has two tables, the second from line {rows[start][0]}", remedy)
     if start:
         remark(source, f"passed over the lines above the header: {start}")
-    (line, first), below = rows[start], [c for _, c in rows[start + 1 :] if len(c) == width]
+    line, first = rows[start]
+    # The header of a second table, below an empty row, would make this one look like data.
+    end = next((gap for gap in gaps if gap > rows[: start + 11][-1][0]), np.inf)
+    below = [cells for n, cells in rows[start + 1 :] if len(cells) == width and n < end]
     # R writes no name above the names of the rows.
     if len(first) == width - 1 > 1 and first[-1] and width - 1 in used:
         first = [ROW_NAMES[1], *first]
@@ -142,11 +147,14 @@ def _data_rows(
             continue
         apart, short = bool(gap and above and needed > 1), len(cells) < needed
         misfits = short or bool("".join(cells[width:]).strip())
+        anew = apart and headers.starts_anew(cells, list(above))
         # A note is a lone cell. If its row is full, it takes more to tell it from data.
-        note = r"[^\d\s.,+-]" if short else r"[^\W\d](:| \w)" if apart else r"^(Source|Note)s?: "
-        if needed > 1 and text in cells and re.search(note, text) and text not in chain(*above):
+        note = _WORDS if short or anew else r"[^\W\d](:| \w)" if apart else r"^(Source|Note)s?: "
+        lone = needed > 1 and text in cells and re.search(note, text) and text not in chain(*above)
+        # A comma may split the notes that follow it.
+        if lone or (anew and 0 < len(notes) < limits.LEAST_ROWS and not re.search(r"\d", text)):
             notes.append((line, cells))
-        elif notes or misfits or (apart and headers.starts_anew(cells, list(above))):
+        elif notes or misfits or anew:
             last = max((number for number, _ in rows), default=line)
             line, cells = notes[0] if notes else (line, cells)
             what = f"{len(cells)} fields under a header of {width} ({listing(names, 3)})"
@@ -166,7 +174,7 @@ def _data_rows(
     if empty + len(gap):
         remark(source, f"passed over empty rows: {empty + len(gap):,}")
     if notes:
-        shown = listing("".join(cells) for _, cells in notes)
+        shown = listing(", ".join(filter(None, cells)) for _, cells in notes)
         remark(source, f"passed over the lines below the table: {shown}")
 
 

@@ -49,6 +49,9 @@ def are_units(row: list[str], below: list[list[str]]) -> bool:
 def is_table(rows: list[list[str]]) -> bool:
     """Whether most rows are wide, or alike in some column, as titles and settings are not."""
     alike = [sum(sum(map(bool, row)) > 2 for row in rows)]
+    # So many settings would have a number among them.
+    if len(rows) >= 2 * LEAST_ROWS and not any(re.search(r"\d", "".join(x[1:])) for x in rows):
+        alike.append(sum(sum(map(bool, row)) == 2 for row in rows))
     for column in zip_longest(*rows, fillvalue=""):
         shapes = Counter(_shape(cell) for cell in column if re.search(r"\d", cell))
         alike += [*shapes.values(), sum(column.count(cell) > 1 for cell in column if cell)]

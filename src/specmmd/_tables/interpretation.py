@@ -23,7 +23,8 @@ _NOUNS = {"number": "numbers", "date": "dates", "boolean": "booleans", "text": "
 _MOST_CODES = 30
 _ROWS_FOR_CASE = 2000
 _BOUND = (
-    r"(?i)[<>≤≥＜＞]|(b[dq]l|blq|[blu]?lo[dq]|not detect\w+|undetect\w+|below|above|less than)\b"
+    r"(?i)[<>≤≥＜＞]|(b[dq]l|blq|[blu]?lo[dq]|oor|[lg]t|trace|not detect\w+|undete(ct|rmin)\w+"
+    r"|below|above|less than)\b"
 )
 
 

@@ -24,7 +24,7 @@ from specmmd._core.messages import Complaint, InputError, Phrase
 from specmmd._tables import grid, limits
 from specmmd._tables.frames import FILE
 from specmmd._tables.grid import Dialect
-from specmmd._tables.sources import WHOLE_NUMBERS
+from specmmd._tables.sources import from_arrow
 from specmmd._tables.text import listing
 
 STANDARD_INPUT = Path("-")
@@ -32,7 +32,7 @@ STANDARD_INPUT = Path("-")
 _ARROW = {".parquet": "parquet", ".pq": "parquet", ".feather": "ipc", ".arrow": "ipc"}
 _NOT_READ = re.compile(
     r"\.(z?sav|por|fcs|h5|hdf5?|h5mu|loom|nc|rds|rda|rdata|npz|pkl|pickle|sqlite3?|avro|orc"
-    r"|pdf|docx?|numbers|tar|tgz|7z|rar|zst)"
+    r"|duckdb|xml|html?|ya?ml|pdf|docx?|numbers|tar|tgz|7z|rar|zst)"
 )
 
 
@@ -52,7 +52,8 @@ def read(path: Path, dialect: Dialect) -> Any:
         raise
     except UnicodeError as error:
         remedy = Phrase("if it is text, name its {encoding}, such as cp1252 or utf-16")
-        raise InputError(f"{source} cannot be decoded ({error})", remedy) from None
+        cause = f"{source} cannot be decoded ({error}), or this format is not read"
+        raise InputError(cause, remedy) from None
     except RecursionError:
         raise InputError(f"{source} is nested too deeply to be a table") from None
     except Exception as error:  # Each library has errors of its own for a damaged file.
@@ -222,10 +223,8 @@ def _read_arrow(path: Path, _: Dialect) -> pd.DataFrame:
             fields[field.name] = pa.unify_schemas(both, promote_options="permissive")[0]
     limits.require_within(str(path), data.count_rows(), len(fields))
     schema = pa.schema(fields.values(), data.schema.metadata)
-    columns = dataset.dataset(path.resolve(), schema, form, partitioning=folders).to_table()
-    while any(map(pa.types.is_struct, columns.schema.types)):
-        columns = columns.flatten()
-    table = columns.to_pandas(types_mapper=WHOLE_NUMBERS.get)
+    data = dataset.dataset(path.resolve(), schema, form, partitioning=folders)
+    table = from_arrow(data.to_table())
     # A named index is a column of the file like any other.
     names = [name for name in table.index.names if name is not None and name not in table]
     return pd.concat([table.index.to_frame()[names], table], axis=1) if names else table

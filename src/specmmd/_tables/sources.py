@@ -20,7 +20,7 @@ from specmmd._tables.text import listing, suggestion, tidy_name
 # Sparse tables with no more cells than this take 32 MB unpacked, and are treated as any other.
 _MOST_UNPACKED = 2**22
 # As floats, which a missing value would turn them into, long codes would merge.
-WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+_WHOLE_NUMBERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 
 
 class Source(NamedTuple):
@@ -109,15 +109,28 @@ def _plain(table: Any, title: Any) -> Source:
         limits.require_within(str(title), *shape)
     try:
         if hasattr(type(table), "to_pandas"):
-            arrow = hasattr(table, "schema")
-            table = table.to_pandas(types_mapper=WHOLE_NUMBERS.get) if arrow else table.to_pandas()
+            table = from_arrow(table) if hasattr(table, "schema") else table.to_pandas()
         if not pd.api.types.is_list_like(table):
             raise TypeError(f"it is a {type(table).__name__}")
-        return Source(table if isinstance(table, pd.DataFrame) else pd.DataFrame(table))
+        frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(table)
+        if isinstance(table, dict | list):
+            # Beside a None, pandas makes floats of long codes.
+            long = frame.select_dtypes(float).abs().ge(2.0**53).any().loc[lambda x: x].index
+            if len(long):
+                frame[long] = pd.DataFrame(table, dtype=object)[long]
+        return Source(frame)
     except (TypeError, ValueError, NotImplementedError) as error:
         raise InputError(
             f"{title} must be a data frame, or an array of rows and columns ({error})"
         ) from None
+
+
+def from_arrow(table: Any) -> pd.DataFrame:
+    """A table of Arrow or Polars, with the fields of its structs as columns."""
+    columns = table.to_arrow() if hasattr(table, "to_arrow") else table
+    while any(map(pa.types.is_struct, columns.schema.types)):
+        table = columns = pa.table(columns).flatten()
+    return table.to_pandas(types_mapper=_WHOLE_NUMBERS.get)
 
 
 def _sparse(matrix: Any, title: Any, index: Any = None, columns: Any = None) -> SparseTable:
