@@ -5,6 +5,11 @@ PYTHON ?= python3
 VENV ?= .venv
 RESULTS ?= results/reference
 
+# Some pinned versions have no wheels for Intel Macs or after Python 3.14. There pip chooses its own.
+PINNED ?= $(shell $(VENV)/bin/python -c 'import os, sys; print(int(sys.version_info < (3, 15) \
+	and (sys.platform, os.uname().machine) != ("darwin", "x86_64")))' 2> /dev/null)
+versions = $(if $(filter 0,$(PINNED)),--prefer-binary,--constraint constraints.txt)
+
 # In a conda environment SPECMMD_PYTHON is set, and nothing is created or installed.
 ifdef SPECMMD_PYTHON
 RUN := $(SPECMMD_PYTHON) -m
@@ -76,5 +81,5 @@ $(VENV)/pyvenv.cfg:
 
 $(VENV)/.installed-%: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
 	@echo "Installing the extra '$*' into $(VENV)"
-	@$(RUN) pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	@$(RUN) pip install --quiet $(versions) --editable ".[$*]"
 	@touch $@
