@@ -82,6 +82,10 @@ def test_copies_of_the_other_tables_rows_are_counted(replace):
     real, synthetic = rng.normal(size=(2, 200, 3))
     synthetic[:100] = rng.choice(real, 100, replace=replace)
     assert "50% of 'b' (100 rows)" in compare(real, synthetic).notes[0]
+    by = np.repeat(["a", "b"], 200)
+    screened = specmmd.screen(np.r_[real, synthetic], by=by, reference="a", n_resamples=99, rng=0)
+    assert "50% of 'b' (100 rows)" in screened.loc[0, "note"]
+    assert max(map(len, str(screened).splitlines())) <= 120
 
 
 @pytest.mark.parametrize("levels", [2, 6, 20])

@@ -1,6 +1,6 @@
 """Where and how much the groups differ, once the pooled test has said whether they do."""
 
-from specmmd._explain.assumptions import MOST_CHECKED_COLUMNS, on_exchangeability
+from specmmd._explain.assumptions import MOST_CHECKED_COLUMNS, on_exchangeability, on_shared_rows
 from specmmd._explain.dependence import correlation_field
 from specmmd._explain.diagnosis import MISSINGNESS
 from specmmd._explain.effects import mean_field
@@ -28,4 +28,5 @@ __all__ = [
     "on_differing",
     "on_exchangeability",
     "on_guesses",
+    "on_shared_rows",
 ]

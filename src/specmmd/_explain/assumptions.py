@@ -31,16 +31,7 @@ def on_exchangeability(columns: Sequence[Column], grouping: Grouping) -> Iterato
     """Notes on duplicated rows, on autocorrelation and on effects that vary by stratum."""
     columns = [column for column in columns if not column.trait][:MOST_CHECKED_COLUMNS]
     keys = _row_keys(columns, len(grouping.groups))
-    # Declared pairs are meant to be alike.
-    paired = grouping.crossed or np.median(np.bincount(grouping.strata)) < MIN_CELL_SIZE
-    if not paired and (shared := _shared_rows(keys, grouping)):
-        yield Note(
-            f"Some rows are copies of rows in another group: {shared}.",
-            Phrase(
-                "That makes the groups look alike, so the p-value is too large and the AUC too "
-                "low: remove the copies, or name matched pairs with {strata}."
-            ),
-        )
+    yield from _on_shared_rows(keys, grouping)
     if grouping.clustered:
         return
     if copies := _copies(columns, keys, grouping.groups):
@@ -66,6 +57,25 @@ def on_exchangeability(columns: Sequence[Column], grouping: Grouping) -> Iterato
             Phrase(
                 "If they are donors or other samples from a population, the p-value is too small: "
                 "pass them as {clusters} and leave out {strata}."
+            ),
+        )
+
+
+def on_shared_rows(columns: Sequence[Column], grouping: Grouping) -> Iterator[Note]:
+    """The one of those notes that may explain a large p-value."""
+    columns = [column for column in columns if not column.trait]
+    return _on_shared_rows(_row_keys(columns, len(grouping.groups)), grouping)
+
+
+def _on_shared_rows(keys: Array, grouping: Grouping) -> Iterator[Note]:
+    # Declared pairs are meant to be alike.
+    paired = grouping.crossed or np.median(np.bincount(grouping.strata)) < MIN_CELL_SIZE
+    if not paired and (shared := _shared_rows(keys, grouping)):
+        yield Note(
+            f"Some rows are copies of rows in another group: {shared}.",
+            Phrase(
+                "That makes the groups look alike, so the p-value is too large and the AUC too "
+                "low: remove the copies, or name matched pairs with {strata}."
             ),
         )
 

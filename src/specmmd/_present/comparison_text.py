@@ -85,5 +85,5 @@ def _width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
 
-def wrap(sentence: str) -> str:
-    return textwrap.fill(sentence, _WIDTH, break_long_words=False, break_on_hyphens=False)
+def wrap(sentence: str, width: int = _WIDTH) -> str:
+    return textwrap.fill(sentence, width, break_long_words=False, break_on_hyphens=False)

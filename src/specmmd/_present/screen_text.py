@@ -84,6 +84,7 @@ class ScreenReport:
 
     def text(self, most: int | None = None) -> str:
         headline, header, rows = self.section(most)
+        rows = tuple((*cells, _folded(last)) for *cells, last in rows)
         table = "\n  ".join([wrap(headline) + "\n", *aligned(header, rows)])
         notes = [f"Note: {note}" for note in self.notes]
         return "\n\n".join([table, *map(wrap, [self.caption(most), *notes])])
@@ -98,6 +99,11 @@ class ScreenReport:
 
         rows = self.table.to_dict("records")
         return [{str(key): value(cell) for key, cell in row.items()} for row in rows]
+
+
+def _folded(remarks: str) -> str:
+    """The last cell in short lines, since it starts half way across a terminal."""
+    return "\n".join(wrap(line, 50) for line in remarks.split("\n"))
 
 
 def _figures(row: dict[str, Any]) -> tuple[str, ...]:

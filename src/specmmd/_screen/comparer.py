@@ -18,6 +18,7 @@ from specmmd._explain import (
     most_scored,
     on_differing,
     on_exchangeability,
+    on_shared_rows,
 )
 from specmmd._pooled import (
     PooledRun,
@@ -81,7 +82,11 @@ class Comparer:
         run = self._test(population, grouping, 1.0, rng)
         bound = _pvalue(run)
         if bound.final and bound.pvalue > cutoff:
-            return bound, Description(*self._auc(population, grouping, False, rng), [], [])
+            # Copies raise the p-value, so the search is spared where that is in the lower half.
+            found: list[Note] = []
+            if bound.pvalue > 0.5:
+                found += on_shared_rows(self._checked(grouping), grouping)
+            return bound, Description(*self._auc(population, grouping, False, rng), [], found)
         clear, leading = self._leading_columns(population, grouping, run)
         del run
         found = list(self._notes(grouping, clear))
@@ -142,11 +147,13 @@ class Comparer:
         # Rounded, so that complete separations tie.
         return round(auc, 12), *interval
 
+    def _checked(self, grouping: Grouping) -> list[Column]:
+        return [one.at(grouping.positions) for one in self._columns[:MOST_CHECKED_COLUMNS]]
+
     def _notes(self, grouping: Grouping, clear: list[Column]) -> Iterator[Note]:
         # Several groups on one side are unlike each other, which would pass for dependence.
         if len(self._plan.references) == 1:
-            some = self._columns[:MOST_CHECKED_COLUMNS]
-            yield from on_exchangeability([one.at(grouping.positions) for one in some], grouping)
+            yield from on_exchangeability(self._checked(grouping), grouping)
         yield from on_differing([one.at(grouping.positions) for one in clear], grouping)
 
 
