@@ -27,6 +27,13 @@ def binomial_range(trials, probability, risk=1e-4):
     return stats.binom.ppf(risk, trials, probability), stats.binom.isf(risk, trials, probability)
 
 
+def assert_valid(pvalues):
+    """Too few null p-values fall below 0.05 for that count to show much, so more levels count."""
+    for level in (0.05, 0.1, 0.25, 0.5):
+        most = binomial_range(len(pvalues), level, risk=0.005)[1]
+        assert sum(pvalue <= level for pvalue in pvalues) <= most, level
+
+
 def code_blocks(page, language):
     text = (ROOT / page).read_text(encoding="utf-8")
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)

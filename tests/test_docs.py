@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,10 +44,25 @@ def test_examples_print_what_they_show(page, capsys):
     assert capsys.readouterr().out == "".join(code_blocks(page, "text")) != ""
 
 
-@pytest.mark.parametrize("page", ["pooled", "screen", "theory"])
-def test_other_examples_run(page, capsys):
+def printed_by(page, capsys):
     exec("\n".join(code_blocks(f"docs/{page}.md", "python")), {})
-    assert re.search(r"\d", capsys.readouterr().out)
+    return capsys.readouterr().out
+
+
+def test_the_pooled_examples_find_their_shifts_and_nothing_else(capsys):
+    printed = re.findall(r"p-value +(\S+)", printed_by("pooled", capsys))
+    groups, pairs, donors, clear, words = map(float, printed[:5])
+    assert max(groups, pairs) <= 0.01 < min(donors, words)
+    assert clear == 1e-4
+
+
+def test_the_screens_example_marks_the_one_drug_that_acts(capsys):
+    assert re.findall(r"\n  \*  (\w+)", printed_by("screen", capsys)) == ["ciclosporin"]
+
+
+def test_the_theorys_example_shows_the_rate_of_mmd(capsys):
+    sizes, separations = np.log(np.loadtxt(printed_by("theory", capsys).splitlines())).T
+    assert np.diff(separations) / np.diff(sizes) == pytest.approx(-2 / 3, abs=0.1)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

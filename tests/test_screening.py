@@ -16,7 +16,7 @@ from specmmd._core import progress
 from specmmd._core.adjustment import holm
 from specmmd._screen import comparer
 
-from support import binomial_range
+from support import assert_valid
 
 FIELDS = ["group", "rows", "pvalue", "adjusted", "auc", "auc_low", "auc_high", "columns", "note"]
 
@@ -247,7 +247,7 @@ def test_donors_that_are_larger_in_one_group_are_no_difference():
     donor = np.repeat(np.arange(12 * 20), np.tile(np.repeat([50, 4], 6), 20))
     rows = np.random.default_rng(0).normal(size=(len(donor), 5))
     found = screen(rows, by=donor // 6 % 2, within=donor // 12, clusters=donor, rng=0)
-    assert (found["pvalue"] <= 0.05).sum() <= binomial_range(20, 0.05, risk=0.01)[1]
+    assert_valid(found["pvalue"])
     first = donor < 12
     notes = compare(rows[first], by=donor[first] // 6, clusters=donor[first], rng=0).notes
     assert any("The test drew 48 of the 324" in note for note in notes)

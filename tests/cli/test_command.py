@@ -91,6 +91,16 @@ def test_the_gate_on_the_size_and_any_gate_that_trips(run):
     assert "an AUC from 0.5" in refusal(run, *arguments, "--fail-above-auc", "60")
 
 
+@pytest.mark.parametrize("seed", "012")
+def test_the_gate_does_not_follow_the_seed_where_batches_are_few(run, table, seed):
+    table["weight"] += 30 * (table["arm"] == "treated")
+    table.assign(batch=np.arange(160) // 20).to_csv("batches.csv", index=False)
+    options = "--by", "arm", "--clusters", "batch", "--fail-below", "0.01", "--seed", seed
+    status, out, _ = run("batches.csv", *options, "--json")
+    assert (status, json.loads(out)["pvalue"]) == (1, 2 / 256)
+    assert "allows none smaller than 1/128" in out
+
+
 def test_small_p_values(run):
     arguments = "clean.csv", "--by", "arm", "--smallest-p", "1e-4"
     found = findings(run, *arguments)

@@ -38,6 +38,25 @@ def test_level_with_a_pilot_and_with_early_stopping(monkeypatch, n_resamples, sm
         assert low <= np.sum(pvalues <= level) <= high
 
 
+def test_the_statistic_is_the_weighted_soft_maximum_of_sums_and_peaks():
+    """One statistic is spread over two parts, as that of a wide table is."""
+    rng, weights = np.random.default_rng(0), np.array([0.2, 0.8])
+    scheme = PermutationScheme(assign_to_bins(Design.of([14, 11]), 100, rng))
+    features = scheme.blocks.standardised(rng.exponential(size=(25, 6)))
+    parts = [
+        BinnedFeatures(half, {Statistic("sum"): np.ones(3)}, {Statistic("peak"): each})
+        for half in np.split(features, 2, axis=1)
+    ]
+    resampling = Resampling(scheme, 99, rng)
+    (labelings,) = resampling.chunks()
+    squared = labelings.squared_components(features)
+    sums = (squared - labelings.diagonals(features**2)).sum(axis=1)
+    values = np.c_[sums, np.log(np.exp(0.4 * squared).sum(axis=1))]
+    expected = np.log(np.exp(3 * learn_normal_scores(values)(values)) @ weights) / 3
+    found = calibrate(parts, lambda _: weights, resampling)
+    np.testing.assert_allclose([found.statistic, *found.null_distribution], expected, atol=1e-4)
+
+
 def test_every_pass_sees_the_same_labelings():
     rng = np.random.default_rng(0)
     resampling = Resampling(
@@ -105,3 +124,13 @@ def test_a_peak_that_seldom_varies_scores_no_more_than_its_clearest_candidate():
     assert plain[1:].min() > 10
     np.testing.assert_array_equal(bounded[:, 0], plain[:, 0])
     assert bounded[:, 1] == pytest.approx([plain[0, 1], 6, 9])
+
+
+def test_a_test_that_may_go_on_bounds_its_peaks():
+    """Among 60 rows no candidate's z-score can pass √60, and a few more candidates add little."""
+
+    def highest_peak(**options):
+        grid = pooled_test(X, Y + 3, rng=0, **options).grid
+        return max(point.statistic for point in grid if "eigenfunctions" in str(point.kernel))
+
+    assert highest_peak(smallest_p=0.5) < 8 < highest_peak()

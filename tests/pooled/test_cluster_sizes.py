@@ -7,7 +7,7 @@ from specmmd import pooled_test
 from specmmd._core.design import Design
 from specmmd._pooled.cluster_sizes import rows_of_equal_clusters
 
-from support import binomial_range
+from support import assert_valid
 
 
 def design_of(*groups, strata=None):
@@ -43,10 +43,8 @@ def test_equal_sizes_in_each_stratum_draw_no_random_number():
     "groups", [[[50] * 8, [4] * 8], [[3, 4, 5], [4, 8, 12, 20, 25, 30, 35, 40]]]
 )
 def test_the_level_holds_where_sizes_go_with_the_groups(groups):
-    design, rng, trials = design_of(*groups), np.random.default_rng(0), 60
-    rejected = 0
-    for _ in range(trials):
+    design, rng, pvalues = design_of(*groups), np.random.default_rng(0), []
+    for _ in range(60):
         x, y = (rng.normal(size=(sum(sizes), 20)) for sizes in groups)
-        found = pooled_test(x, y, clusters=design.subjects, n_resamples=99, rng=rng)
-        rejected += found.pvalue <= 0.05
-    assert rejected <= binomial_range(trials, 0.05, risk=1e-2)[1]
+        pvalues.append(pooled_test(x, y, clusters=design.subjects, n_resamples=99, rng=rng).pvalue)
+    assert_valid(pvalues)

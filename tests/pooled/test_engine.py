@@ -71,8 +71,9 @@ def three_pvalues(rows, sizes, clusters=None, **options):
         ([30, 25], None),
         ([15, 18], np.arange(33) // 3),
         ([40, 18], np.repeat(np.arange(19), [4] * 10 + [2] * 9)),
+        ([12, 174], np.repeat(np.arange(11), [3, 4, 5, 4, 8, 12, 20, 25, 30, 35, 40])),
     ],
-    ids=["few rows", "rows", "few donors", "unequal donors"],
+    ids=["few rows", "rows", "few donors", "unequal donors", "few unequal donors"],
 )
 def test_arrays_tables_and_screens_get_one_p_value(sizes, clusters, monkeypatch):
     """Each reaches the engine with its generator in another state, so the first step resets it."""

@@ -19,7 +19,7 @@ from specmmd._pooled.families.kernels import GaussianKernels
 from specmmd._pooled.family import Reference
 from specmmd._pooled.features import fit
 from specmmd._pooled.nystrom import GaussianBandwidths
-from specmmd._pooled.permutations import PermutationScheme
+from specmmd._pooled.permutations import BinLabelings, PermutationScheme
 from specmmd._pooled.ranks import Ranks, normal_quantiles
 
 from support import binomial_range
@@ -164,6 +164,15 @@ def test_streamed_sums_are_the_rows_features_added_up():
     for name in sums:
         for found, parts in zip(sums[name], each[name], strict=True):
             np.testing.assert_allclose(found, np.add.reduceat(parts, starts), atol=1e-4)
+
+
+def test_a_standardised_sum_has_unit_variance_over_the_labelings():
+    """Pairs need Bessel's correction most: without it the variance would be 2."""
+    rng = np.random.default_rng(0)
+    scheme = PermutationScheme(assign_to_bins(Design.of([6, 6], np.arange(12) % 6), 100, rng))
+    features = scheme.blocks.standardised(rng.exponential(size=(12, 3)))
+    every = BinLabelings(scheme, scheme.design.every_labeling())
+    np.testing.assert_allclose(every.squared_components(features).mean(axis=0), 1, rtol=1e-6)
 
 
 def test_shapes_are_orthonormal_and_a_binary_column_has_one():

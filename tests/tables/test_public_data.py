@@ -14,7 +14,7 @@ import pytest
 import specmmd
 from specmmd._tables.reading import Dialect, read
 
-from support import ROOT, binomial_range
+from support import ROOT, assert_valid
 
 FOLDER = Path(os.environ.get("SPECMMD_TABLES", ROOT / "data" / "tables"))
 pytestmark = pytest.mark.skipif(
@@ -56,6 +56,15 @@ def test_cells_by_condition_within_batch():
     assert (found.group_pairs["pvalue"] <= 0.05).any()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_eight_batches_of_cells_give_their_exact_p_value(seed):
+    cells = table("RTqPCR_reversion_logcentered")
+    batch, condition, _ = np.array(cells.index.str.split(".").tolist()).T
+    found = specmmd.compare(cells, by=condition, groups=["0H", "48HDIFF"], clusters=batch, rng=seed)
+    assert found.pvalue == 2 / 256
+    assert any("allows none smaller than 1/128" in note for note in found.notes)
+
+
 def test_telescope_events():
     found = specmmd.compare(table("magic04"), by="class", rng=0)
     assert (found.pvalue, found.columns.index[0]) == (0.001, "fAlpha")
@@ -68,5 +77,5 @@ def test_random_halves_seldom_differ():
         specmmd.compare(birds, by=rng.permutation(len(birds)) % 2, n_resamples=39, rng=rng)
         for _ in range(trials)
     ]
-    for pvalues in ([run.pvalue for run in runs], [run.columns["pvalue"].min() for run in runs]):
-        assert np.sum(np.array(pvalues) <= 0.05) <= binomial_range(trials, 0.05, 1e-3)[1]
+    assert_valid([run.pvalue for run in runs])
+    assert_valid([run.columns["pvalue"].min() for run in runs])
