@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any
 
+from numpy.random import Generator
+
 from specmmd import _present
 from specmmd._core import checks
 from specmmd._core.execution import serial_blas
@@ -14,7 +16,7 @@ from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
 from specmmd._explain import Findings, explain
 from specmmd._pooled import landmarks_for_table, permutation_test
-from specmmd._tables import Indicators, Tables, encode, group_rows, select
+from specmmd._tables import Grouping, Indicators, Tables, encode, group_rows, select
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,13 +31,23 @@ class Comparison(Findings):
     Attributes
     ----------
     pvalue
-        The one overall p-value, which is exact for the columns that were compared.
+        The one overall p-value, for the columns that were compared. It is exact unless there are
+        covariates or weights.
     schema_changes
         A sentence for each column that a table lacks, or whose type, unit or spelling has changed.
     coverage
         How many columns had their values compared, and how many there are.
     sizes
         Each group's number of rows.
+    effective_sizes
+        With unequal weights, each group's (Σw)²/Σw².
+    balance
+        By covariate, the largest difference between groups ``before`` and ``after`` matching, in
+        standard deviations.
+    distance
+        The energy distance, which goes on growing where the AUC is 1, and is about 0 for groups
+        that are alike. Each column is compressed in its tails, and scaled by its standard deviation
+        within the groups. It rests on about 1,000 rows, and is averaged over the pairs of groups.
     auc, auc_interval
         How often the witness function ranks a group's row above another's, on rows that it was not
         fitted to, and a 95% interval. 0.5 is chance and 1 is complete separation. A better
@@ -45,7 +57,9 @@ class Comparison(Findings):
         about a z-score; ``kind``; and for those that differ, ``difference`` and ``detail``.
         Then come the sizes: what the ``measure`` is; its ``mean <group>`` for each group; and
         ``effect``, the standardised difference of ``effect_group`` from the first group, with
-        the 95% interval ``effect_low`` to ``effect_high``.
+        the 95% interval ``effect_low`` to ``effect_high``. Last come ``raw_pvalue``, which is not
+        adjusted, and ``fdr``, Benjamini and Hochberg's adjustment of it. Among thousands of columns
+        of which few differ, ``fdr`` needs a larger ``n_resamples``.
     dependence
         Pairs of columns, ``first`` and ``second``, by how much their dependence differs, with
         ``evidence`` and an approximate ``pvalue`` that is adjusted over the pairs. Those that
@@ -117,6 +131,8 @@ def compare(
     groups: Sequence[Any] | None = None,
     strata: Any = None,
     clusters: Any = None,
+    covariates: Any = None,
+    weights: Any = None,
     ignore: Any = (),
     keep: Any = (),
     categorical: Any = (),
@@ -153,6 +169,14 @@ def compare(
     clusters
         The column of donors, or of whatever else the rows come from. A donor may lie in one group
         or have been measured in several.
+    covariates
+        Columns such as age, or an array of them: numbers, dates or categories, perhaps missing. The
+        groups are compared among rows with like covariates, and the level is approximate. Rows with
+        no counterpart are left out. They should be causes of the group, and not its effects.
+    weights
+        The column or array of sampling weights. The weighted distributions are compared, which
+        needs about 30 effective rows in each group. Weights are not counts of identical rows, and
+        cannot be combined with ``strata``, ``clusters`` or ``covariates``.
     ignore
         Columns to leave out.
     keep
@@ -183,7 +207,8 @@ def compare(
     ------
     ValueError
         If a column or group is unknown, a group has too few rows, text can be read in two ways, a
-        stray word stands among numbers, or no column is left to compare.
+        stray word stands among numbers, no column is left to compare, the groups do not overlap in
+        their covariates, or a weight is negative, missing or infinite.
 
     Notes
     -----
@@ -226,8 +251,22 @@ def compare(
         date_format=date_format,
         na_values=na_values,
     )
-    grouping = group_rows(tables, by, groups, strata, clusters)
-    selection = select(tables, grouping, ignore, keep, categorical, generator)
+    adjustments = {"covariates": covariates, "weights": weights, "categorical": categorical}
+    grouping = group_rows(tables, by, groups, strata, clusters, **adjustments)
+    columns = {"ignore": ignore, "keep": keep, "categorical": categorical}
+    return compare_groups(tables, grouping, count, smallest_p, generator, **columns)
+
+
+def compare_groups(
+    tables: Tables,
+    grouping: Grouping,
+    count: int,
+    smallest_p: float | None,
+    generator: Generator,
+    **choice_of_columns: Any,
+) -> Comparison:
+    """`compare`, once the rows have their groups and design."""
+    selection = select(tables, grouping, rng=generator, **choice_of_columns)
     rows = encode(selection.columns)
     indicators = Indicators.of(selection.columns, selection.shuffled)
     run = permutation_test(
@@ -239,8 +278,8 @@ def compare(
         n_landmarks=landmarks_for_table(grouping.design, rows.columns),
         indicators=indicators.codings(),
     )
-    if complaint := run.too_coarse(grouping.subjects):
-        warnings.warn(str(complaint), stacklevel=3)
+    for complaint in filter(None, [run.too_coarse(grouping.subjects), grouping.complaint]):
+        warnings.warn(str(complaint), stacklevel=4)
     found = explain(run, tables, grouping, selection, rows, indicators, generator)
     return Comparison(**vars(found))
 

@@ -2,18 +2,22 @@
 
 import warnings
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from specmmd._core import checks
 from specmmd._core.adjustment import ADJUSTMENTS
+from specmmd._core.execution import serial_blas
 from specmmd._core.messages import InputError, as_keyword
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Seed
 from specmmd._present import ScreenFrame, ScreenReport
 from specmmd._screen import Screen, ScreenPlan
 from specmmd._tables import Tables
+from specmmd.comparison import Comparison, compare_groups
 
 __all__ = ["screen"]
 
@@ -29,6 +33,8 @@ def screen(
     groups: Sequence[Any] | None = None,
     strata: Any = None,
     clusters: Any = None,
+    covariates: Any = None,
+    weights: Any = None,
     ignore: Any = (),
     keep: Any = (),
     categorical: Any = (),
@@ -67,8 +73,9 @@ def screen(
         The level that you will hold the adjusted p-values to. It decides how far to permute.
     groups
         The groups that take part. By default, all.
-    strata, clusters
-        Batches or pairs, and donors, as in `compare`.
+    strata, clusters, covariates, weights
+        Batches or pairs, donors, confounders and sampling weights, as in `compare`. Each comparison
+        is matched on its own. Groups that are pooled as a reference keep their weights as given.
     ignore, keep, categorical, decimal, thousands, date_format, na_values, use_rep, layer
         Which columns to compare and how to read them, as in `compare`.
     n_resamples
@@ -81,14 +88,17 @@ def screen(
     Returns
     -------
     pandas.DataFrame
-        A row for each comparison, by rising p-value and then by falling AUC. After the ``within``
-        columns come the ``group`` and its number of ``rows``; ``pvalue`` and ``adjusted``; ``auc``,
-        with the 95% interval ``auc_low`` to ``auc_high``; a list of the leading ``columns``; and a
-        ``note``. A comparison that cannot be tested has NaN for its figures, and its note says why.
-        ``attrs["notes"]`` lists the columns that were set aside and the rows that were left out.
-        Printed or shown in Jupyter, the frame gives the notes and marks the discoveries, in up to
-        pandas' ``display.max_rows`` rows. Its ``plot()`` ranks the sizes, and with arguments is
-        pandas' own. Any frame derived from it, such as its ``copy()``, is a plain one.
+        A row for each comparison, by rising p-value and then by falling distance. After the
+        ``within`` columns come the ``group`` and its number of ``rows``; ``pvalue`` and
+        ``adjusted``; ``auc``, with the 95% interval ``auc_low`` to ``auc_high``; the energy
+        ``distance``, in units that are the same throughout a value of ``within``; a list of the
+        leading ``columns``; and a ``note``. A comparison that cannot be tested has NaN for its
+        figures, and its note says why. ``attrs["notes"]`` lists the columns that were set aside and
+        the rows that were left out. Printed or shown in Jupyter, the frame gives the notes and
+        marks the discoveries, in up to pandas' ``display.max_rows`` rows. Its ``plot()`` ranks the
+        sizes, and with arguments is pandas' own. Any frame derived from it, such as its ``copy()``,
+        is a plain one. Its ``comparison(group, within=None)`` runs `compare` for one row, with a
+        table of all the columns. That needs the ``table``, which the frame keeps alive.
 
     Raises
     ------
@@ -142,10 +152,21 @@ def screen(
         date_format=date_format,
         na_values=na_values,
     )
-    plan = ScreenPlan(tables, by, reference, within, groups, strata, clusters)
+    adjustments = {"covariates": covariates, "weights": weights, "categorical": categorical}
+    plan = ScreenPlan(tables, by, reference, within, groups, strata, clusters, **adjustments)
     comparisons = Screen(plan, adjust, alpha)
     if complaint := comparisons.futile():
         warnings.warn(str(complaint), stacklevel=2)
     columns = {"ignore": ignore, "keep": keep, "categorical": categorical}
     found = comparisons.run(count, smallest_p, generator, as_keyword, **columns)
-    return ScreenFrame.of(ScreenReport(found, adjust, alpha, plan.against, found.attrs["notes"]))
+    # From a copy, which leaves the user's generator where the screen did.
+    seed = int(deepcopy(generator).integers(2**63))
+
+    @serial_blas()
+    def comparison(group: Any, value: Any) -> Comparison:
+        own = np.random.default_rng(seed)
+        grouping = plan.grouping_of(group, value, own)
+        return compare_groups(tables, grouping, count, smallest_p, own, **columns)
+
+    report = ScreenReport(found, adjust, alpha, plan.against, found.attrs["notes"])
+    return ScreenFrame.of(report, comparison)

@@ -126,6 +126,8 @@ def _add_screen(command: Parser) -> None:
 def _add_columns(add: Callable[..., Any]) -> None:
     add("--strata", metavar="COL", action="append", help="batches or pairs: compare within each")
     add("--clusters", metavar="COL", action="append", help="donors: rows that belong together")
+    add("--covariates", metavar="COL", **_SEVERAL, help="confounders: compare like with like")
+    add("--weights", metavar="COL", help="the column of sampling weights")
     add("--ignore", metavar="COL", **_SEVERAL, help="columns to leave out")
     add("--keep", metavar="COL", **_SEVERAL, help="columns to compare, whatever they look like")
     add("--categorical", metavar="COL", **_SEVERAL, help="columns of codes, not of quantities")

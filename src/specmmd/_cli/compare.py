@@ -38,6 +38,8 @@ def run(options: argparse.Namespace) -> int:
             by=options.by,
             strata=options.strata,
             clusters=options.clusters,
+            covariates=options.covariates or None,
+            weights=options.weights,
             groups=options.groups or (_names(files) if options.by is None else None),
             n_resamples=resamples,
             smallest_p=smallest_p,

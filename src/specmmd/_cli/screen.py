@@ -26,7 +26,9 @@ def run(options: argparse.Namespace) -> int:
     resamples, rng = checks.resample_count(options.resamples), checks.generator(options.seed)
     design = options.within, options.groups or None, options.strata, options.clusters
     tables = Tables([table], **table_options(options))
-    plan = ScreenPlan(tables, options.by, options.reference, *design)
+    adjustments = {"covariates": options.covariates or None, "weights": options.weights}
+    adjustments["categorical"] = options.categorical
+    plan = ScreenPlan(tables, options.by, options.reference, *design, **adjustments)
     screen = Screen(plan, options.adjust, alpha)
     if complaint := screen.futile():
         if gate or options.fail_above_auc:

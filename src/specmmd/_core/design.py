@@ -135,9 +135,13 @@ class Design:
         return np.asarray(np.bincount(self.row_groups, self.row_weights), float)
 
     def balancing_weights(self) -> Floats:
-        """Row weights under which a stratum counts alike in each group, by its information."""
+        """Row weights under which a stratum counts alike in each group, by its information.
+
+        A stratum that lacks a group cannot do so, and hardly counts.
+        """
         sizes = self.counts.sum(axis=1)
         information = sizes - (self.counts**2).sum(axis=1) / sizes
+        information *= np.where(self.counts.all(axis=1), 1, 1e-3)
         by_subject = information[self.strata] / self.counts[self.strata, self.groups]
         return self.row_weights * by_subject[self.subjects]
 

@@ -64,7 +64,7 @@ def rank_pairs(
         squared = np.maximum.reduceat(labelings.squared_components(standardised), starts, axis=1)
         return evidence.z_score(squared, run.bins.groups.max())
 
-    observed, pvalues = evidence.adjusted_pvalues(z_scores, run.resampling)
+    observed, pvalues, _ = evidence.adjusted_pvalues(z_scores, run.resampling)
     sides = np.column_stack(np.divmod(pairs, len(columns)))
     names = [[columns[index].name for index in side] for side in sides.T]
     measures, correlations = (

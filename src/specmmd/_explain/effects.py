@@ -39,6 +39,8 @@ class _Contrast(NamedTuple):
 
     def effect(self, values: Floats) -> tuple[float, float, float]:
         design = self.design
+        if design.weights is not None:
+            return _weighted(values[self.rows], design.groups, design.weights)
         return _standardised(values[self.rows], design.subjects, design.groups, design.strata)
 
     def clearest(self, column: CategoryColumn) -> int:
@@ -46,6 +48,8 @@ class _Contrast(NamedTuple):
         design, codes = self.design, column.codes()[self.rows] + 1
         shares = np.bincount(design.strata, design.groups) / np.bincount(design.strata)
         coefficients = (design.groups - shares[design.strata]) / np.bincount(design.subjects)
+        if design.weights is not None:
+            coefficients = design.weights * (design.effective_sizes**-1 * [-1, 1])[design.groups]
         gaps = np.bincount(codes, coefficients[design.subjects], len(column.categories) + 1)[1:]
         counts = np.bincount(codes, minlength=len(column.categories) + 1)[1:]
         return int(np.argmax(gaps**2 / (counts * (1 - counts / len(codes)) + 1)))
@@ -74,7 +78,7 @@ def measure_effects(columns: Sequence[Column], grouping: Grouping) -> pd.DataFra
         )
         effect, error, freedom, contrast, measure = max(candidates, key=_absolute_t)
         radius = error * stdtrit(freedom, 1 - LEVEL / 2 / measure.multiplicity / len(contrasts))
-        means = _means(measure.values, grouping.groups)
+        means = _means(measure.values, grouping.groups, grouping.weights)
         return [
             measure.name,
             *means,
@@ -121,12 +125,13 @@ def _absolute_t(candidate: tuple[Any, ...]) -> float:
     return abs(effect) / error if error > 0 else math.inf if math.isinf(effect) else -1
 
 
-def _means(values: Floats, groups: Array) -> Floats:
+def _means(values: Floats, groups: Array, weights: Floats | None) -> Floats:
     """Each group's mean of the finite values."""
     finite = np.isfinite(values)
-    counts = np.bincount(groups, finite)
+    counted = finite if weights is None else finite * weights
+    counts = np.bincount(groups, counted)
     # A power of two keeps the sums from overflowing, and changes no digit.
-    sums = np.bincount(groups, np.where(finite, values, 0) / 2**30)
+    sums = np.bincount(groups, np.where(finite, values, 0) / 2**30 * counted)
     return sums / np.where(counts > 0, counts, np.nan) * 2**30
 
 
@@ -173,6 +178,29 @@ def _standardised(
     least = max(on_difference @ on_difference, scatter / weight) / variance
     error = math.sqrt(max(parts.sum(), least))
     return effect, error, min(freedom, satterthwaite)
+
+
+@np.errstate(all="ignore")
+def _weighted(values: Floats, groups: Array, weights: Floats) -> tuple[float, float, float]:
+    """`_standardised` for weighted rows, with effective sizes in place of the groups' sizes."""
+    finite = np.isfinite(values)
+    values, groups, weights = values[finite] / 2, groups[finite], weights[finite]
+    if np.bincount(groups, minlength=2).min() < 2:
+        return math.nan, math.nan, math.nan
+    values = (values - values.min()) / max(np.ptp(values), 1e-300)
+    shares = weights / np.bincount(groups, weights)[groups]
+    sizes, means = 1 / np.bincount(groups, shares**2), np.bincount(groups, shares * values)
+    residuals, freedom = values - means[groups], sizes.sum() - 2
+    variances = np.bincount(groups, shares * residuals**2)
+    variance, difference = sizes @ variances / freedom, means[1] - means[0]
+    if not variance > 1e-24:
+        return math.inf * round(float(difference), 9), math.nan, math.nan
+    effect = difference / math.sqrt(variance)
+    on_difference = shares * (2 * groups - 1) * residuals / math.sqrt(variance)
+    on_variance = shares * sizes[groups] * (residuals**2 - variances[groups]) / freedom / variance
+    parts = np.bincount(groups, (on_difference - effect / 2 * on_variance) ** 2) / (1 - 1 / sizes)
+    error = math.sqrt(max(parts.sum(), on_difference @ on_difference, (1 / sizes).sum()))
+    return effect, error, min(freedom, parts.sum() ** 2 / (parts**2 / (sizes - 1)).sum())
 
 
 @jit()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from specmmd._core.types import Floats
+from specmmd._core.types import Array, Floats
 from specmmd._pooled import BinLabelings, Resampling
 
 LEVEL = 0.05
@@ -20,23 +20,27 @@ def z_score(squared: Floats, freedom: Floats | float) -> Floats:
 
 
 def adjusted_pvalues(
-    z_scores: Callable[[BinLabelings], Floats], resampling: Resampling
-) -> tuple[Floats, Floats]:
-    """Each item's observed z-score, and its p-value by Westfall and Young's step-down.
+    z_scores: Callable[[BinLabelings], Floats], resampling: Resampling, firsts: Array | None = None
+) -> tuple[Floats, Floats, Floats]:
+    """Each item's observed z-score, its p-value by Westfall and Young's step-down, and its own.
 
     ``z_scores`` gives an array by labeling and item. Each item is set against the largest of
-    those that are not ahead of it.
+    those that are not ahead of it. With ``firsts``, the unadjusted p-values are for the largest in
+    each run of items that starts there.
     """
-    observed, counts = None, 0
+    observed, counts, own_counts = None, 0, 0
     for chunk in resampling.scaled(z_scores, _learn_clipping):
+        own = chunk if firsts is None else np.maximum.reduceat(chunk, firsts, axis=1)
         if observed is None:
+            own_observed = own[0].copy()
             observed, order = chunk[0].copy(), np.argsort(chunk[0], kind="stable")
         largest = np.maximum.accumulate(chunk[:, order], axis=1)
         counts += (largest >= observed[order] - 1e-5).sum(axis=0)
+        own_counts += (own >= own_observed - 1e-5).sum(axis=0)
     assert observed is not None
     pvalues = np.empty(len(order))
     pvalues[order] = np.maximum.accumulate(np.flip(counts))[::-1] / (resampling.n_resamples + 1)
-    return observed, pvalues
+    return observed, pvalues, np.asarray(own_counts) / (resampling.n_resamples + 1)
 
 
 def _learn_clipping(null: Floats) -> Callable[[Floats], Floats]:

@@ -9,6 +9,7 @@ from specmmd._core.messages import as_keyword, render
 from specmmd._core.rows import Rows
 from specmmd._core.types import Floats
 from specmmd._explain import assumptions, dependence, group_pairs, notes, ranking
+from specmmd._explain.distance import energy_distance
 from specmmd._explain.evidence import LEVEL
 from specmmd._explain.findings import Findings, Preview
 from specmmd._explain.folds import Folds
@@ -52,6 +53,8 @@ def explain(
         *notes.on_differing(differing, grouping, columns),
         *notes.on_selection(selection),
     )
+    effective = [] if grouping.design.weights is None else grouping.design.effective_sizes.tolist()
+    balance = grouping.matching.balance if grouping.matching else {}
     return Findings(
         run.calibration.pvalue,
         grouping.sizes,
@@ -69,12 +72,19 @@ def explain(
         notes=tuple(map(str, cautions)),
         _notes=cautions,
         result=result_of(run),
-        _preview=_preview(leading, pairs, folds, run),
+        _preview=_preview(leading, pairs, grouping, folds, run),
         _drawn=run.calibration.drawn,
         _needs_more_resamples=run.needs_more_resamples,
         schema_changes=selection.schema_changes,
         coverage=(selection.covered, selection.total),
         interaction=witness.interacting(auc, rng) if unexplained else [],
+        distance=energy_distance(rows, grouping.design, folds),
+        effective_sizes=dict(zip(grouping.sizes, effective, strict=False)),
+        balance=pd.DataFrame(
+            list(balance.values()),
+            pd.Index(list(balance), name="covariate", tupleize_cols=False),
+            ["before", "after"],
+        ),
     )
 
 
@@ -83,11 +93,15 @@ def most_scored(rows: Rows) -> int:
     return min(_MOST_SCORED, 2**23 // rows.columns)
 
 
-def _preview(ranked: list[Column], pairs: pd.DataFrame, folds: Folds, run: PooledRun) -> Preview:
+def _preview(
+    ranked: list[Column], pairs: pd.DataFrame, grouping: Grouping, folds: Folds, run: PooledRun
+) -> Preview:
     names = [*pairs["first"][:1], *pairs["second"][:1]]
     pair = [column.at(folds.rows) for column in ranked if column.name in names]
     leading = [column.at(folds.rows) for column in ranked[:6]]
-    return Preview(folds.groups, leading, pair, run.calibration.statistics)
+    weights = np.ones(len(folds.rows)) if grouping.weights is None else grouping.weights[folds.rows]
+    by_position = weights[np.argsort(grouping.positions[folds.rows])]
+    return Preview(folds.groups, leading, pair, run.calibration.statistics, weights, by_position)
 
 
 def _typical(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from specmmd._core.messages import Note
 from specmmd._core.result import Result
-from specmmd._core.types import Array
+from specmmd._core.types import Array, Floats
 from specmmd._pooled import Statistic
 from specmmd._tables import Column
 
@@ -20,6 +20,9 @@ class Preview(NamedTuple):
     columns: Sequence[Column]
     pair: Sequence[Column]
     statistics: Sequence[Statistic]
+    # What each row counts for, in the order of ``groups`` and in that of the witness's table.
+    weights: Floats
+    witness_weights: Floats
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,3 +49,6 @@ class Findings:
     coverage: tuple[int, int]
     interaction: list[Any]
     _notes: tuple[Note, ...]
+    distance: float
+    effective_sizes: dict[Any, float]
+    balance: pd.DataFrame

@@ -20,7 +20,7 @@ class Folds:
     """Some rows in random order, with their group, stratum, fold and independent unit.
 
     A unit is never split: it is a row, a cluster, or a whole stratum where strata are small. The
-    weights make each cluster count alike.
+    weights make each cluster count alike, or are the user's own if the rows are ``weighted``.
     """
 
     rows: Array
@@ -30,6 +30,7 @@ class Folds:
     units: Array
     weights: Floats
     by_stratum: bool
+    weighted: bool = False
 
     @property
     def count(self) -> int:
@@ -60,7 +61,8 @@ class Folds:
                 rows[np.argsort(rank_within_group(groups[rows]), kind="stable")[:most_rows]]
             )
         weights = design.at(rows).row_weights
-        return cls(rows, groups[rows], strata[rows], folds[rows], units[rows], weights, by_stratum)
+        fields = rows, groups[rows], strata[rows], folds[rows], units[rows], weights
+        return cls(*fields, by_stratum, design.weights is not None)
 
     def auc(self, scores: Floats) -> tuple[float, tuple[float, float]]:
         """The chance that a group's row outscores another's, and its 95% interval.
@@ -87,7 +89,7 @@ class Folds:
     def among(self, kept: Array) -> "Folds":
         fields = self.rows, self.groups, self.strata, self.folds, self.units, self.weights
         rows, groups, strata, folds, units, weights = (field[kept] for field in fields)
-        return Folds(rows, groups, strata, folds, units, weights, self.by_stratum)
+        return Folds(rows, groups, strata, folds, units, weights, self.by_stratum, self.weighted)
 
     @cached_property
     def _cells(self) -> Array:

@@ -1,5 +1,6 @@
 """Which pairs of groups differ: a pooled test for each, under Holm's adjustment."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -36,9 +37,10 @@ def compare_pairs(
         except ValueError:
             found.append((np.nan, np.nan))
             continue
+        own = grouping.design.at(chosen)
         test = permutation_test(
             Subset(rows, chosen),
-            design,
+            replace(design, terms=own.terms, weights=own.weights),
             count,
             rng,
             n_landmarks=landmarks,

@@ -41,7 +41,11 @@ def nested_scores(rows: Rows, folds: Folds) -> list[Floats]:
     def targets(kept: Array) -> Floats:
         """The groups' indicators, centred in each stratum, and 0 in the rows that are held out."""
         found = np.zeros(indicators.shape)
-        if kept.any():
+        if kept.any() and folds.weighted:
+            weights = folds.weights[kept]
+            means = weights @ indicators[kept] / weights.sum()
+            found[kept] = weights[:, None] * (indicators[kept] - means)
+        elif kept.any():
             own = np.unique(strata[kept], return_inverse=True)[1]
             found[kept] = centred_within(own, indicators[kept])
         return found

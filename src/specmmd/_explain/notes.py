@@ -80,7 +80,13 @@ def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterato
             f"The p-value is exact, from all {count:,} ways to split the {grouping.subjects}. "
             f"This design allows none smaller than 1/{count} = {1 / count:.3g}."
         )
-    if highest_auc < 0.5:
+    if grouping.complaint:
+        yield Note(Phrase("{}.", grouping.complaint))
+    if grouping.matching or grouping.design.weights is not None:
+        yield on_adjustment(
+            bool(grouping.matching), bool(grouping.matching and grouping.matching.exact)
+        )
+    if highest_auc < 0.5 and not grouping.matching:
         yield Note(
             "The AUC is below guessing.",
             Phrase(
@@ -97,12 +103,24 @@ def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterato
             f"compared within each. The {len(design.groups):,} samples count alike."
         )
     elif grouping.clustered or grouping.stratified:
-        kinds = [f"strata ({design.strata.max() + 1:,})"] if grouping.stratified else []
+        strata = "strata" if grouping.matching else f"strata ({design.strata.max() + 1:,})"
+        kinds = [strata] if grouping.stratified else []
         if grouping.clustered:
             kinds.append(f"clusters ({len(design.groups):,}, each counting alike)")
         yield Note(f"The test and the interval allow for {' and '.join(kinds)}.")
     if len(grouping.sizes) > group_pairs.MOST_GROUPS:
         yield Note(f"Pairs of groups are tested only up to {group_pairs.MOST_GROUPS} groups.")
+
+
+def on_adjustment(matched: bool, exact: bool = False) -> Note:
+    """What covariates, or else weights, mean for the answer."""
+    if not matched:
+        return Note("Every figure is weighted. The level of the weighted test is approximate.")
+    how = "exactly" if exact else "closely, so the level of the test is approximate"
+    return Note(
+        f"Rows are matched on the covariates {how}. The columns' tests, the effects and the AUC "
+        "are adjusted too. A confounder that is not among the covariates can still mislead."
+    )
 
 
 def on_sampling(grouping: Grouping, run: PooledRun, scored: int) -> Iterator[Note]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from specmmd._core.adjustment import benjamini_hochberg
 from specmmd._core.progress import tracked
 from specmmd._core.types import Array, Floats
 from specmmd._explain import embeddings, evidence
@@ -39,7 +40,7 @@ def rank_columns(
     """A row for each of the user's columns, the most different first; and in the same order each
     column, or its leading trait. ``starts`` says which of the test's features belong to each.
     """
-    observed, pvalues = column_pvalues(columns, starts, indicators, run)
+    observed, pvalues, raw = column_pvalues(columns, starts, indicators, run)
     names, source = source_columns(columns)
     summaries, leading = GroupSummaries(grouping), np.sort(observed)[-_MOST_SEARCHED:][0]
     diagnosed = np.sort(observed)[-max(_MOST_SEARCHED, _MOST_DIAGNOSED // len(grouping.groups)) :][
@@ -75,16 +76,18 @@ def rank_columns(
     ]
     index = pd.Index([names[number] for number in parts], name="column", tupleize_cols=False)
     ranked = [columns[own[0]] for own in parts.values()]
-    effects = measure_effects(ranked, grouping)
+    raw = raw[list(parts)]
+    effects = measure_effects(ranked, grouping).assign(raw_pvalue=raw, fdr=benjamini_hochberg(raw))
     return pd.concat([pd.DataFrame(rows), effects], axis=1).set_axis(index), ranked
 
 
 def column_pvalues(
     columns: Sequence[Column], starts: Array, indicators: Indicators, run: PooledRun
-) -> tuple[Floats, Floats]:
-    """Each column's evidence, and its p-value adjusted over the columns."""
+) -> tuple[Floats, Floats, Floats]:
+    """Each column's evidence and adjusted p-value, and the raw p-value of each of the user's."""
+    firsts = np.unique(source_columns(columns)[1], return_index=True)[1]
     return evidence.adjusted_pvalues(
-        _ColumnScores(columns, starts, indicators, run), run.resampling
+        _ColumnScores(columns, starts, indicators, run), run.resampling, firsts
     )
 
 

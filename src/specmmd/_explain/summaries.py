@@ -19,7 +19,7 @@ class GroupSummaries:
 
     With clusters it is taken in each and averaged, since they count alike in the test. Strata that
     mix the groups unevenly are averaged in the same way, or their own differences could pass for
-    the groups' and even change the sign.
+    the groups' and even change the sign. Weights, and those that balance covariates, come first.
     """
 
     def __init__(self, grouping: Grouping) -> None:
@@ -38,6 +38,10 @@ class GroupSummaries:
         """Each group's ``mean``, ``median``, ``std`` or ``iqr``, and how it was averaged."""
         grouping, design = self._grouping, self._grouping.design
         rows, count = pd.Series(values), len(self.names)
+        if (weights := grouping.weights) is not None:
+            parts = (~np.isnan(values) & (grouping.groups == group) for group in range(count))
+            found = np.array([_weighted(values[own], weights[own], statistic) for own in parts])
+            return found, ", adjusted" if grouping.matching else ", weighted"
         if grouping.clustered:
             by_cluster = _summarise(rows.groupby(design.subjects), statistic)
             if self.uneven_strata:
@@ -103,6 +107,18 @@ def _summarise(grouped: "pd.api.typing.SeriesGroupBy", statistic: str) -> pd.Ser
     if statistic == "iqr":
         return grouped.quantile(0.75) - grouped.quantile(0.25)
     return grouped.agg(statistic)
+
+
+@np.errstate(all="ignore")
+def _weighted(values: Floats, weights: Floats, statistic: str) -> float:
+    if len(values) <= (statistic == "std"):
+        return math.nan
+    if statistic == "mean":
+        return float(np.average(values, weights=weights))
+    if statistic == "std":
+        return float(np.sqrt(np.cov(values, aweights=weights)))
+    quartiles = np.quantile(values, [0.25, 0.5, 0.75], weights=weights, method="inverted_cdf")
+    return float(quartiles[1] if statistic == "median" else quartiles[2] - quartiles[0])
 
 
 def _percentage(share: float) -> str:

@@ -23,14 +23,14 @@ _MOST_INTERACTING = 6
 class Witness:
     """Each fold takes the regularized witness, and adds trees if they do better on the other folds.
 
-    ``scores`` is by row of the folds and by group, in standard deviations. Without ``columns``
-    there are no trees.
+    ``scores`` is by row of the folds and by group, in standard deviations. Without ``columns``,
+    and for weighted rows, there are no trees.
     """
 
     def __init__(self, rows: Rows, columns: Sequence[Column], folds: Folds) -> None:
         self._folds, count = folds, int(folds.groups.max()) + 1
         enough = len(folds.rows) >= _LEAST_ROWS and folds.count >= _LEAST_FOLDS
-        grown = enough and count <= _MOST_GROUPS and len(columns)
+        grown = enough and count <= _MOST_GROUPS and len(columns) and not folds.weighted
         self._trees = TreeWitness(columns, folds) if grown else None
         self._groups = [1] if count == 2 else list(range(count))
         self.scores = np.zeros((len(folds.rows), count))

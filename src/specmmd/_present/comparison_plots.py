@@ -116,7 +116,7 @@ def _draw_witness(axes: Axes, found: Findings) -> None:
     numbers = {name: number for number, name in enumerate(found.sizes)}
     groups = np.array([numbers[name] for name in found.witness["group"].tolist()])
     if len(found.sizes) == 2:
-        _histograms(axes, scores[:, 1], groups)
+        _histograms(axes, scores[:, 1], groups, found._preview.witness_weights)
         axes.set(title="Held-out rows along the witness", xlabel="Score")
         return
     # The witnesses' own principal axes: unlike group means, they cannot flatter the picture.
@@ -130,7 +130,9 @@ def _draw_witness(axes: Axes, found: Findings) -> None:
 
 def _draw_missing(axes: Axes, column: Column, found: Findings) -> None:
     names, groups = list(found.sizes)[: len(COLOURS)], found._preview.groups
-    shares = (np.bincount(groups, np.isnan(column.values)) / np.bincount(groups))[: len(names)]
+    weights = found._preview.weights
+    missing = np.bincount(groups, weights * np.isnan(column.values))
+    shares = (missing / np.bincount(groups, weights))[: len(names)]
     bars = axes.barh(range(len(names)), shares, 0.6, color=COLOURS)
     axes.bar_label(bars, fmt="{:.1%}", padding=2)
     axes.set_yticks(range(len(names)), map(labeller(found.sizes, 16), names))
@@ -140,7 +142,7 @@ def _draw_missing(axes: Axes, column: Column, found: Findings) -> None:
 
 def _draw_values(axes: Axes, column: Column, found: Findings) -> None:
     finite, groups = np.isfinite(column.values), found._preview.groups
-    _histograms(axes, column.values[finite], groups[finite])
+    _histograms(axes, column.values[finite], groups[finite], found._preview.weights[finite])
     if isinstance(column, DateColumn) and finite.any():
         ticks = np.linspace(*axes.get_xlim(), 5)[1::2]
         axes.set_xticks(ticks, [str(np.datetime64(round(tick), "s"))[:16] for tick in ticks])
@@ -149,15 +151,15 @@ def _draw_values(axes: Axes, column: Column, found: Findings) -> None:
 
 
 def _draw_shares(axes: Axes, column: CategoryColumn, found: Findings) -> None:
-    groups = found._preview.groups
+    groups, weights = found._preview.groups, found._preview.weights
     count = min(groups.max() + 1, len(COLOURS))
     codes = np.nan_to_num(column.values, nan=len(column.categories)).astype(int)
     rest = "(others)" if column.trait == Trait.COMMON_VALUES else "(missing)"
     labels = [*column.categories, rest][: codes.max() + 1]
     shares = np.array(
-        [np.bincount(codes[groups == g], minlength=len(labels)) for g in range(count)]
+        [np.bincount(codes, weights * (groups == g), len(labels)) for g in range(count)]
     )
-    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1)
+    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     shown = np.argsort(-np.ptp(shares, axis=0), kind="stable")[:_MOST_CATEGORIES]
     for group in range(count):
         places = np.arange(len(shown)) + 0.8 * (group + 0.5) / count - 0.4
@@ -170,7 +172,7 @@ def _draw_shares(axes: Axes, column: CategoryColumn, found: Findings) -> None:
     axes.set(xlabel=f"Share of the group{cut}", ylim=(len(shown) - 0.5, -0.5))
 
 
-def _histograms(axes: Axes, values: Floats, groups: Array) -> None:
+def _histograms(axes: Axes, values: Floats, groups: Array, weights: Floats) -> None:
     """Each group's shares, with the outermost values counted in the end bins."""
     axes.set_yticks([])
     if not len(values):
@@ -184,8 +186,8 @@ def _histograms(axes: Axes, values: Floats, groups: Array) -> None:
         step = math.ceil((high - low) / count)
         edges = np.arange(low - 0.5, high + step, step)
     for group, colour in enumerate(COLOURS):
-        if (own := values[groups == group]).size:
-            shares = np.histogram(own, edges)[0] / len(own)
+        if (own := groups == group).any():
+            shares = np.histogram(values[own], edges, weights=weights[own])[0] / weights[own].sum()
             axes.stairs(shares, edges, color=colour, linewidth=1.4)
             axes.stairs(shares, edges, color=colour, fill=True, alpha=0.12)
 

@@ -13,7 +13,7 @@ from specmmd._explain import Findings, correlation_field, mean_field
 from specmmd._present import comparison_words as words
 
 _WIDTH = 100
-_NUMBERS = ("pvalue", "evidence", "effect", "effect_low", "effect_high")
+_NUMBERS = ("pvalue", "raw_pvalue", "fdr", "evidence", "effect", "effect_low", "effect_high")
 
 
 def as_text(found: Findings) -> str:
@@ -45,6 +45,9 @@ def as_dict(found: Findings) -> dict[str, Any]:
         "coverage": list(found.coverage),
         "auc": found.auc,
         "auc_interval": list(found.auc_interval),
+        "distance": found.distance if math.isfinite(found.distance) else None,
+        "effective_sizes": {str(name): size for name, size in found.effective_sizes.items()},
+        "balance": found.balance.rename(index=str).to_dict("index"),
         "columns": columns,
         "dependence": pairs,
         "interaction": list(map(str, found.interaction)),

@@ -32,7 +32,8 @@ def schema(found: Findings, most: int) -> list[str]:
 
 def headline(found: Findings) -> str:
     short = abbreviator(found.sizes)
-    sizes = [f"{short(name)} ({size:,} rows)" for name, size in found.sizes.items()]
+    effective = {name: f", {size:,.1f} effective" for name, size in found.effective_sizes.items()}
+    sizes = [f"{short(x)} ({size:,} rows{effective.get(x, '')})" for x, size in found.sizes.items()]
     groups = f"{', '.join(sizes[:-1])} and {sizes[-1]}"
     groups = groups if len(sizes) <= _MOST_GROUPS_LISTED else f"the {len(sizes)} groups"
     if not differs(found):
@@ -55,6 +56,7 @@ def size(found: Findings) -> str:
     return (
         f"Size: AUC {found.auc:.2f} (95% interval {low:.2f} to {high:.2f}), the chance of telling "
         "which of two unseen rows is from which group; 0.5 is guessing and 1 is certainty."
+        + ("" if pd.isna(found.distance) else f" The energy distance is {found.distance:z.2f}.")
     )
 
 
@@ -75,6 +77,11 @@ def sections(found: Findings, most: int) -> list[Section]:
         parts.insert(1, Section(f"The groups differ in how these columns combine: {names}."))
     if len(found.group_pairs) and differs(found):
         parts.append(_group_pairs(found, most))
+    if len(found.balance):
+        worst = found.balance.sort_values("after", ascending=False).itertuples()
+        gaps = [(shorten(name), f"{before:.2f}", f"{after:.2f}") for name, before, after in worst]
+        sentence = "How far the groups differ in each covariate, in standard deviations"
+        parts.append(_table(sentence, ("covariate", "before", "after"), gaps, max(most, 25)))
     if found.set_aside:
         rows = [(short(name), shorten(why, 90)) for name, why in found.set_aside.items()]
         sentence = "Columns whose values are set aside"
@@ -102,6 +109,8 @@ def _columns(found: Findings, short: Abbreviate, most: int) -> Section:
             sentence += " The difference is spread over many, or lies in how several combine."
         return Section(sentence)
     sentence = f"Columns that differ: {len(clear):,} of {total:,}, with adjusted p-values"
+    if (discoveries := (found.columns["fdr"] <= LEVEL).sum()) > len(clear):
+        sentence += f" ({discoveries:,} at a false discovery rate of {LEVEL})"
     if not differs(found):
         sentence += ". The overall test does not confirm them, so take them as leads"
     rows = [

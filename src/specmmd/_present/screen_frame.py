@@ -1,5 +1,6 @@
 """The data frame that a screen returns, which shows itself as a report."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import pandas as pd
@@ -16,12 +17,21 @@ class ScreenFrame(pd.DataFrame):  # type: ignore[misc]
 
     _metadata: ClassVar[list[str]] = ["_report"]
     _report: ScreenReport | None = None
+    # It holds the user's table, so it is not pickled.
+    _compare: Callable[[Any, Any], Any] | None = None
 
     @classmethod
-    def of(cls, report: ScreenReport) -> Self:
+    def of(cls, report: ScreenReport, compare: Callable[[Any, Any], Any]) -> Self:
         frame = cls(report.table, copy=True)
         frame.attrs, frame._report = report.table.attrs, report
+        frame._compare = compare
         return frame
+
+    def comparison(self, group: Any, within: Any = None) -> Any:
+        """The whole `Comparison` for one group, in one value of ``within`` if that was given."""
+        if self._compare is None:
+            raise ValueError("a pickled screen has lost its table; run the screen again")
+        return self._compare(group, within)
 
     @property
     def plot(self) -> Any:

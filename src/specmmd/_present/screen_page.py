@@ -31,11 +31,11 @@ def panels(report: ScreenReport) -> Panels:
     """The discoveries and then the rest, each by size. Beyond the first, they go unnamed."""
     keys = report.keys.to_numpy(object).T
     parts = [map(labeller(own, max(_LABEL_WIDTH // len(keys), 12)), own) for own in keys]
-    table = report.table[["auc", "auc_low", "auc_high"]].assign(
+    table = report.table[["auc", "auc_low", "auc_high", "distance"]].assign(
         label=list(map(", ".join, zip(*parts, strict=True))),
         found=report.table["adjusted"] <= report.level,
     )
-    table = table.dropna(subset="auc").sort_values(["found", "auc"], ascending=False, kind="stable")
+    table = table.dropna(subset="auc").sort_values(["found", "auc", "distance"], ascending=False)
     rows, named = min(len(table), _ROWS_PER_PANEL), min(len(table), _MOST_NAMED)
     drawings = [partial(_draw_named, table, first, rows) for first in range(0, named, rows)]
     if len(table) > named:

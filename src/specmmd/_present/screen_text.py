@@ -14,8 +14,8 @@ from specmmd._present.comparison_words import MARK, Section, counting
 
 _CAPTION = (
     "The AUC is the chance of telling which of two unseen rows is from the group; 0.5 is guessing. "
-    "Its 95% interval is not adjusted. Permuting stops once a discovery is certain, so the "
-    "smallest p-values are upper bounds."
+    "Its 95% interval is not adjusted. The energy distance goes on growing where the AUC is 1. "
+    "Permuting stops once a discovery is certain, so the smallest p-values are upper bounds."
 )
 _CONDITION = "The false discovery rate needs independent or positively dependent comparisons."
 
@@ -80,7 +80,7 @@ class ScreenReport:
             )
             for row, *names in zip(self.table[:most].to_dict("records"), *keys, strict=False)
         ]
-        return Section(self.headline(), (*header, "interval", "columns"), tuple(rows))
+        return Section(self.headline(), (*header, "interval", "distance", "columns"), tuple(rows))
 
     def text(self, most: int | None = None) -> str:
         headline, header, rows = self.section(most)
@@ -108,9 +108,10 @@ def _folded(remarks: str) -> str:
 
 def _figures(row: dict[str, Any]) -> tuple[str, ...]:
     if np.isnan(row["pvalue"]):
-        return ("",) * 4
+        return ("",) * 5
     interval = f"{row['auc_low']:.2f} to {row['auc_high']:.2f}"
-    return f"{row['pvalue']:.2g}", f"{row['adjusted']:.3g}", f"{row['auc']:.2f}", interval
+    sizes = f"{row['auc']:.2f}", interval, f"{row['distance']:z.2f}"
+    return f"{row['pvalue']:.2g}", f"{row['adjusted']:.3g}", *sizes
 
 
 def _remarks(row: dict[str, Any], short: Abbreviate) -> str:

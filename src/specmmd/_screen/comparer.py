@@ -15,6 +15,7 @@ from specmmd._explain import (
     Folds,
     Witness,
     column_pvalues,
+    energy_distance,
     most_scored,
     on_differing,
     on_exchangeability,
@@ -44,6 +45,7 @@ class Description(NamedTuple):
     auc: float
     auc_low: float
     auc_high: float
+    distance: float
     columns: list[Any]
     notes: list[Note]
 
@@ -86,14 +88,14 @@ class Comparer:
             found: list[Note] = []
             if bound.pvalue > 0.5:
                 found += on_shared_rows(self._checked(grouping), grouping)
-            return bound, Description(*self._auc(population, grouping, False, rng), [], found)
+            return bound, Description(*self._sizes(population, grouping, False, rng), [], found)
         clear, leading = self._leading_columns(population, grouping, run)
         del run
         found = list(self._notes(grouping, clear))
         if not clear and len(self._columns) > 1:
             found.append(Note("No column differs clearly on its own."))
         names = list(dict.fromkeys(column.name for column in clear or leading))
-        return bound, Description(*self._auc(population, grouping, True, rng), names, found)
+        return bound, Description(*self._sizes(population, grouping, True, rng), names, found)
 
     def refine(self, comparison: ComparisonKey, target: float) -> SequentialPvalue:
         """The p-value from the same permutations and more, until it is final or at ``target``."""
@@ -127,25 +129,27 @@ class Comparer:
     ) -> tuple[list[Column], list[Column]]:
         """The first of the columns that differ significantly, and the first few of all."""
         indicators = population.indicators_at(grouping.positions)
-        evidence, pvalues = column_pvalues(
+        evidence, pvalues, _ = column_pvalues(
             self._columns, population.encoded.starts, indicators, run
         )
         order = np.argsort(-evidence, kind="stable")[:_MOST_NAMED].tolist()
         clear = [self._columns[index] for index in order if pvalues[index] <= LEVEL]
         return clear, [self._columns[index] for index in order[:_NAMED_IF_UNCLEAR]]
 
-    def _auc(
+    def _sizes(
         self, population: Population, grouping: Grouping, with_trees: bool, rng: np.random.Generator
-    ) -> tuple[float, float, float]:
-        """The cross-fitted AUC and the ends of its 95% interval."""
+    ) -> tuple[float, float, float, float]:
+        """The cross-fitted AUC, the ends of its 95% interval, and the distance."""
         enough = max(_SCORED_PER_ROW * np.bincount(grouping.groups).min(), _LEAST_SCORED)
         folds = Folds.draw(grouping.design, min(enough, most_scored(population.rows)), rng)
+        rows = Subset(population.rows, grouping.positions)
+        distance = energy_distance(rows, grouping.design, folds, population.units)
         folds = replace(folds, rows=grouping.positions[folds.rows])
         with_trees = with_trees and len(self._columns) <= _MOST_COLUMNS_FOR_TREES
         witness = Witness(population.rows, self._columns if with_trees else [], folds)
         auc, interval = folds.auc(witness.scores)
         # Rounded, so that complete separations tie.
-        return round(auc, 12), *interval
+        return round(auc, 12), *interval, distance
 
     def _checked(self, grouping: Grouping) -> list[Column]:
         return [one.at(grouping.positions) for one in self._columns[:MOST_CHECKED_COLUMNS]]

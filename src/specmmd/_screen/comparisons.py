@@ -48,6 +48,7 @@ class ScreenPlan:
         groups: Any,
         strata: Any,
         clusters: Any,
+        **adjustments: Any,
     ) -> None:
         if by is None:
             raise InputError(Phrase("name the column of groups as {by}"))
@@ -56,7 +57,7 @@ class ScreenPlan:
         if wanted and groups is not None:
             every = label_rows(tables, by, None, None, None).names
             groups = [*(every[one] for one in _find(every, wanted)), *_listed(groups)]
-        labels = label_rows(tables, by, groups, strata, clusters)
+        labels = label_rows(tables, by, groups, strata, clusters, **adjustments)
         self.names = _own_names(tables.annotations, by, labels)
         self.references = _find(labels.names, wanted) if wanted else []
         if not wanted and len(self.names) == 2:
@@ -80,12 +81,12 @@ class ScreenPlan:
         if np.count_nonzero(sizes) < 2:
             raise InputError("fewer than two groups have a row with all of its labels")
         named = dict(zip(self.names, sizes, strict=True))
+        self.labels, design = labels.at(positions), Design.of(sizes)
+        if self.labels.weights is not None:
+            design = design.weighted(self.labels.weights)
         self.everything = Grouping(
-            named, positions, Design.of(sizes), labels.keys, labels.left_out, False, False, 0
+            named, positions, design, labels.keys, labels.left_out, False, False, 0
         )
-        self._design_labels = {
-            option: own[positions] for option, own in labels.design_labels.items()
-        }
         cells = populations[positions] * len(self.names) + self.everything.groups
         self._order = np.argsort(cells, kind="stable")
         self._starts = np.searchsorted(cells[self._order], np.arange(cells.max() + len(sizes) + 2))
@@ -98,7 +99,7 @@ class ScreenPlan:
     @property
     def subjects(self) -> str:
         """What the test exchanges."""
-        return "clusters" if "clusters" in self._design_labels else "rows"
+        return "clusters" if "clusters" in self.labels.design_labels else "rows"
 
     def rows(self, population: int, first: int, last: int | None = None) -> Array:
         """The rows of one group in a population, or of the groups from ``first`` up to ``last``."""
@@ -113,15 +114,31 @@ class ScreenPlan:
         ranges = [(one, one + 1) for one in self.references] or rest
         others = np.concatenate([self.rows(population, *ends) for ends in ranges])
         most = max(_MOST_REFERENCE_RATIO * len(own), _LEAST_DRAWN)
-        if not self._design_labels and len(others) > most:
+        if self.labels.covariates or self.everything.design.weights is not None:
+            # What is said of the design before the work must be true of the rows that are tested.
+            rng = np.random.default_rng(comparison)
+        if not self.labels.design_labels and len(others) > most:
             others = others[np.sort(rng.choice(len(others), most, replace=False))]
         rows, codes = np.r_[others, own], np.repeat([0, 1], [len(others), len(own)])
         single = len(self.references) == 1
         title = "the references" if self.references else "the other groups"
         names = [self.names[self.references[0]] if single else title, self.names[group]]
-        design_labels = {option: labels[rows] for option, labels in self._design_labels.items()}
-        found = make_grouping(RowLabels(names, codes, design_labels, [], {}))
+        found = make_grouping(replace(self.labels.at(rows), names=names, codes=codes, left_out={}))
         return replace(found, positions=rows[found.positions])
+
+    def grouping_of(self, group: Any, within: Any, rng: np.random.Generator) -> Grouping:
+        """The grouping of the comparison that a user names, by position in the tables."""
+        values = list(self.within.itertuples(index=False, name=None)) or [()]
+        wanted = () if within is None else tuple(_listed(within))
+        if wanted not in values:
+            known = listing([one[0] if len(one) == 1 else one for one in values if one])
+            remedy = f"give one of {known}" if known else "leave it out"
+            raise InputError(f"the screen has no comparison with within={within!r}", remedy)
+        numbers = [one for _, one in self.comparisons if self.names[one] == group]
+        if not numbers:
+            raise InputError(f"the screen has no comparison for the group {group!r}")
+        found = self.grouping(ComparisonKey(values.index(wanted), numbers[0]), rng)
+        return replace(found, positions=self.everything.positions[found.positions])
 
 
 def _listed(names: Any) -> list[Any]:

@@ -13,12 +13,12 @@ from specmmd._core.messages import InputError, Message, Note, Phrase, Spelling, 
 from specmmd._core.progress import counted, jobs
 from specmmd._core.stopping import MOST_RESAMPLES, SequentialPvalue
 from specmmd._core.types import Floats
-from specmmd._explain import LEVEL, on_guesses
+from specmmd._explain import LEVEL, on_adjustment, on_guesses
 from specmmd._screen.comparer import Comparer, Description
 from specmmd._screen.comparisons import ComparisonKey, ScreenPlan
-from specmmd._tables import SelectedColumns, listing, select, shorten
+from specmmd._tables import Grouping, SelectedColumns, listing, select, shorten
 
-_FIELDS = ["group", "rows", "pvalue", "adjusted", "auc", "auc_low", "auc_high", "columns", "note"]
+_FIELDS = ["group", "rows", "pvalue", "adjusted", *Description._fields[:-1], "note"]
 _LEAST_P = 1 / MOST_RESAMPLES
 
 
@@ -28,6 +28,7 @@ class _Feasibility(NamedTuple):
     rows: int
     floor: float
     refusal: Message | None = None
+    notes: tuple[Note, ...] = ()
 
 
 class Screen:
@@ -116,12 +117,15 @@ class Screen:
         except InputError as error:
             return _Feasibility(len(self._plan.rows(*comparison)), np.nan, error.message)
         floor = max(1 / grouping.design.labeling_count(), _LEAST_P)
-        return _Feasibility(int(grouping.groups.sum()), floor)
+        return _Feasibility(
+            int(grouping.groups.sum()), floor, None, tuple(_adjustment_notes(grouping))
+        )
 
     def _notes_on_design(
         self, comparison: ComparisonKey, pvalue: float, adjusted: float
     ) -> Iterator[Note]:
-        rows, floor, refusal = self._feasibilities[comparison]
+        rows, floor, refusal, notes = self._feasibilities[comparison]
+        yield from notes
         if refusal:
             yield Note(Phrase("Not tested: {}.", refusal))
         at_floor = pvalue < 2 * floor and (adjusted > self._level or floor > _LEAST_P)
@@ -136,7 +140,7 @@ class Screen:
     ) -> pd.DataFrame:
         plan, rows = self._plan, []
         for comparison, feasibility in self._feasibilities.items():
-            untested = np.nan, np.nan, Description(np.nan, np.nan, np.nan, [], [])
+            untested = np.nan, np.nan, Description(np.nan, np.nan, np.nan, np.nan, [], [])
             pvalue, adjusted, (*found, more) = answers.get(comparison, untested)
             notes = [*self._notes_on_design(comparison, pvalue, adjusted), *more]
             note = " ".join(one.render(spell) for one in notes)
@@ -148,8 +152,20 @@ class Screen:
         ].reset_index(drop=True)
         within = within.rename(columns={name: f"within {name}" for name in _FIELDS})
         table = pd.concat([within, pd.DataFrame(rows, columns=_FIELDS)], axis=1)
-        ranked = table.sort_values(["pvalue", "auc"], ascending=[True, False], kind="stable")
+        ranked = table.sort_values(["pvalue", "distance"], ascending=[True, False], kind="stable")
         return ranked.reset_index(drop=True)
+
+
+def _adjustment_notes(grouping: Grouping) -> Iterator[Note]:
+    if grouping.matching:
+        before, after = np.max(list(grouping.matching.balance.values()), axis=0)
+        yield Note(f"Largest imbalance: {before:.2f} before matching, {after:.2f} after.")
+    if grouping.design.weights is not None:
+        yield Note(
+            "Effective rows: {1:,.1f} against {0:,.1f}.".format(*grouping.design.effective_sizes)
+        )
+    if grouping.complaint:
+        yield Note(Phrase("{}.", grouping.complaint))
 
 
 def _general_notes(plan: ScreenPlan, selection: SelectedColumns) -> Iterator[Note]:
@@ -160,5 +176,7 @@ def _general_notes(plan: ScreenPlan, selection: SelectedColumns) -> Iterator[Not
     for reason, names in reasons.items():
         yield Note(f"Set aside ({shorten(reason, 90)}): {listing(names)}.")
     yield from on_guesses(selection)
+    if plan.labels.covariates or plan.everything.design.weights is not None:
+        yield on_adjustment(bool(plan.labels.covariates))
     if counts := [Phrase("{:,} with {}", n, why) for why, n in plan.everything.left_out.items()]:
         yield Note(Phrase("Rows left out: {}.", joined(", ", counts)))

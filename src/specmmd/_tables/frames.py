@@ -127,11 +127,19 @@ class Tables:
             raise InputError(
                 Phrase("{} has {:,} labels for {:,} rows", Option(option), len(given), total)
             )
+        keys, texts = self.column_keys(option, given), []
+        for key in keys:
+            codes, spellings, _ = unify(self.parts(key))
+            texts.append(pd.Series(spellings.array.take(codes, allow_fill=True)))
+        return keys, texts[0].str.cat(texts[1:], sep=" / ") if len(texts) > 1 else texts[0]
+
+    def column_keys(self, option: str, given: Any) -> list[str]:
+        """`find`, for an option that needs at least one column, and each in every table."""
         if self.sparse:
             raise InputError(
                 Phrase("with a sparse matrix, give {} as a label for each row", Option(option))
             )
-        keys, texts = self.find(option, given), []
+        keys = self.find(option, given)
         for key in keys:
             if lacking := self.lacking(key):
                 raise InputError(
@@ -139,11 +147,9 @@ class Tables:
                         "{} needs {!r} in {} too", Option(option), self.names[key], listing(lacking)
                     )
                 )
-            codes, spellings, _ = unify(self.parts(key))
-            texts.append(pd.Series(spellings.array.take(codes, allow_fill=True)))
-        if not texts:
+        if not keys:
             raise InputError(Phrase("{} is empty", Option(option)), "name a column")
-        return keys, texts[0].str.cat(texts[1:], sep=" / ") if len(texts) > 1 else texts[0]
+        return keys
 
     def in_row_order(self, option: str, labels: Any) -> Any:
         """The labels in the table's order. A Series goes by its index, unless that only counts."""

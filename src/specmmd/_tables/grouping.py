@@ -1,5 +1,6 @@
 """Which rows to compare, with their groups and design, and which are left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -7,10 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from specmmd._core.design import Design
-from specmmd._core.messages import InputError, Option, Phrase, Text
-from specmmd._core.types import Array
+from specmmd._core import sampling_weights
+from specmmd._core.design import Design, on_continuous_strata
+from specmmd._core.messages import InputError, Message, Option, Phrase, Text
+from specmmd._core.types import Array, Floats
+from specmmd._matching import Covariate, Matching, match
 from specmmd._tables import limits
+from specmmd._tables.adjustments import read_covariates, read_weights
 from specmmd._tables.frames import Tables
 from specmmd._tables.labels import as_labels
 from specmmd._tables.text import listing, suggestion
@@ -21,6 +25,7 @@ class Grouping:
     """The rows to compare, as positions in the stacked tables, sorted by group.
 
     ``crossed`` clusters were measured in several groups. Each is then a stratum of the design.
+    ``complaint`` is a doubt about the strata or the weights, which deserves a warning.
     """
 
     sizes: dict[Any, int]
@@ -31,6 +36,13 @@ class Grouping:
     stratified: bool
     clustered: bool
     crossed: int
+    matching: Matching | None = None
+    complaint: Message | None = None
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """What each row counts for in a summary, if there are weights or covariates."""
+        return self.design.balancing_weights() if self.matching else self.design.weights
 
     @property
     def subjects(self) -> str:
@@ -59,6 +71,17 @@ class RowLabels:
     design_labels: dict[str, Array]
     keys: list[str]
     left_out: dict[Text, int]
+    covariates: Sequence[Covariate] = ()
+    weights: Floats | None = None
+
+    def at(self, rows: Array) -> "RowLabels":
+        return replace(
+            self,
+            codes=self.codes[rows],
+            design_labels={option: own[rows] for option, own in self.design_labels.items()},
+            covariates=[one.at(rows) for one in self.covariates],
+            weights=None if self.weights is None else self.weights[rows],
+        )
 
     def without(self, reason: Text, rows: Array) -> "RowLabels":
         if not (count := int(np.sum((self.codes >= 0) & rows))):
@@ -73,8 +96,10 @@ class RowLabels:
         return kept[np.argsort(self.codes[kept], kind="stable")], sizes
 
 
-def group_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> Grouping:
-    labels = label_rows(tables, by, groups, strata, clusters)
+def group_rows(
+    tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any, **adjustments: Any
+) -> Grouping:
+    labels = label_rows(tables, by, groups, strata, clusters, **adjustments)
     if by is not None and len(labels.names) > limits.MOST_GROUPS:
         raise InputError(
             Phrase(
@@ -87,7 +112,16 @@ def group_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any)
     return make_grouping(labels)
 
 
-def label_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any) -> RowLabels:
+def label_rows(
+    tables: Tables,
+    by: Any,
+    groups: Any,
+    strata: Any,
+    clusters: Any,
+    covariates: Any = None,
+    weights: Any = None,
+    categorical: Any = (),
+) -> RowLabels:
     source = tables.annotations
     if by is None:
         codes = np.repeat(np.arange(len(tables.frames)), tables.lengths)
@@ -108,6 +142,15 @@ def label_rows(tables: Tables, by: Any, groups: Any, strata: Any, clusters: Any)
             design_labels = found.design_labels | {option: labels.to_numpy(object)}
             found = replace(found, design_labels=design_labels, keys=found.keys + keys)
             found = found.without(f"no {one}", labels.isna().to_numpy())
+    if weights is not None:
+        sampling_weights.require_alone(strata=strata, clusters=clusters, covariates=covariates)
+        keys, values = read_weights(tables, weights)
+        sampling_weights.require_usable(values, found.codes, found.names)
+        found = replace(found, weights=values, keys=found.keys + keys)
+        found = found.without("a weight of 0", values == 0)
+    if covariates is not None:
+        keys, columns = read_covariates(tables, covariates, categorical)
+        found = replace(found, covariates=columns, keys=found.keys + keys)
     return found if source is tables else replace(found, keys=[])
 
 
@@ -115,13 +158,16 @@ def make_grouping(labels: RowLabels) -> Grouping:
     """The rows that can be compared, with their design. Raises if the groups cannot be."""
     design_labels, names = dict(labels.design_labels), labels.names
     declared = "strata" in design_labels, "clusters" in design_labels
+    complaint = None
+    if "strata" in design_labels:
+        complaint = on_continuous_strata(pd.unique(design_labels["strata"][labels.codes >= 0]))
     crossed = (
         _split_crossed_clusters(design_labels, labels.codes) if "clusters" in design_labels else 0
     )
 
     def designed(labels: RowLabels) -> tuple[Array, list[int], Design]:
         positions, sizes = labels.sorted()
-        _require_enough(names, sizes, limits.LEAST_ROWS, "rows")
+        _require_enough(names, sizes, limits.LEAST_ROWS, "rows", complaint)
         return (
             positions,
             sizes,
@@ -137,10 +183,24 @@ def make_grouping(labels: RowLabels) -> Grouping:
         )
         labels = labels.without(what, np.isin(np.arange(len(labels.codes)), positions[alone]))
         positions, sizes, design = designed(labels)
+    matching, left_out = None, labels.left_out
+    if labels.covariates:
+        matching = match(design, [one.at(positions) for one in labels.covariates])
+        if lost := len(positions) - len(matching.rows):
+            left_out = left_out | {"no counterpart in the covariates": lost}
+        positions, design = positions[matching.rows], matching.design
+        sizes = np.bincount(labels.codes[positions], minlength=len(names)).tolist()
+        _require_enough(names, sizes, limits.LEAST_ROWS, "rows with a counterpart")
+    if labels.weights is not None:
+        design = design.weighted(labels.weights[positions])
+    if design.weights is not None:
+        complaint = sampling_weights.too_few(design.effective_sizes)
     if design.has_clusters and design.labeling_count() < 2:
         _require_enough(names, np.bincount(design.groups).tolist(), 2, "clusters")
     named = dict(zip(names, sizes, strict=True))
-    return Grouping(named, positions, design, labels.keys, labels.left_out, *declared, crossed)
+    return Grouping(
+        named, positions, design, labels.keys, left_out, *declared, crossed, matching, complaint
+    )
 
 
 def _split_crossed_clusters(design_labels: dict[str, Array], groups: Array) -> int:
@@ -197,10 +257,13 @@ def name_groups(
     return [names[text] for text in wanted], pd.Index(wanted).get_indexer(labels)
 
 
-def _require_enough(names: list[Any], counts: list[int], least: int, what: str) -> None:
+def _require_enough(
+    names: list[Any], counts: list[int], least: int, what: str, advice: Message | None = None
+) -> None:
     for name, count in zip(names, counts, strict=True):
         if count < least:
+            remedy = Phrase("leave it out, as with {groups}") if len(names) > 2 else ""
             raise InputError(
                 f"too few {what}: {str(name)!r} has {count} to compare, and needs {least}",
-                Phrase("leave it out, as with {groups}") if len(names) > 2 else "",
+                Phrase("{}", advice) if advice else remedy,
             )

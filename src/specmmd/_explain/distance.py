@@ -1,0 +1,42 @@
+"""A size that goes on growing once the groups are apart: the energy distance."""
+
+import numpy as np
+
+from specmmd._core.design import Design, rank_within_group
+from specmmd._core.rows import Rows
+from specmmd._core.types import Array, Floats
+from specmmd._explain.folds import Folds
+
+_MOST_ROWS = 1024
+
+
+def spreads(values: Floats, groups: Array, weights: Floats) -> Floats:
+    """Each feature's standard deviation within the groups, or 1 if it does not vary there."""
+    squares = np.zeros(values.shape[1])
+    for group in np.unique(groups):
+        own, shares = values[groups == group], weights[groups == group]
+        squares += shares @ (own - shares @ own / shares.sum()) ** 2
+    variances = squares / weights.sum()
+    return np.where(variances > 1e-12, np.sqrt(variances), 1)
+
+
+def energy_distance(rows: Rows, design: Design, folds: Folds, units: Floats | None = None) -> float:
+    """2 E|X − Y| − E|X − X'| − E|Y − Y'|, averaged over the pairs of groups.
+
+    The features are in ``units``, by default their `spreads`. Rows are weighted so that the strata
+    count alike in each group, and two rows of one cluster or small stratum are not compared.
+    """
+    most = max(_MOST_ROWS // design.group_count, 16)
+    some = folds.among(rank_within_group(folds.groups) < most)
+    values, weights = rows.take(some.rows), design.balancing_weights()[some.rows]
+    values -= values.mean(axis=0)
+    values /= (
+        spreads(values, some.groups, design.row_weights[some.rows]) if units is None else units
+    )
+    norms = np.einsum("ij,ij->i", values, values)
+    distances = np.sqrt(np.maximum(norms[:, None] + norms - 2 * values @ values.T, 0))
+    apart = some.units[:, None] != some.units
+    members = np.eye(design.group_count)[some.groups] * weights[:, None]
+    with np.errstate(invalid="ignore"):
+        means = members.T @ (distances * apart) @ members / (members.T @ apart @ members)
+    return float(2 * (means[np.triu_indices(len(means), 1)].mean() - np.diag(means).mean()))
