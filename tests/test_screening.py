@@ -18,7 +18,18 @@ from specmmd._screen import comparer
 
 from support import assert_valid
 
-FIELDS = ["group", "rows", "pvalue", "adjusted", "auc", "auc_low", "auc_high", "columns", "note"]
+FIELDS = [
+    "group",
+    "rows",
+    "pvalue",
+    "adjusted",
+    "auc",
+    "auc_low",
+    "auc_high",
+    "distance",
+    "columns",
+    "note",
+]
 
 
 @pytest.fixture
