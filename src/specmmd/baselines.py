@@ -16,7 +16,7 @@ from specmmd._core.result import Result, summarise
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Floats, Kernel, Seed
 from specmmd._gram import orthants, package_scales, ustatistic
-from specmmd._selection import FAMILIES, Family, KernelChoice, Selection
+from specmmd._kernel_argument import FAMILIES, Family, KernelArgument, KernelChoice
 from specmmd.kernels import Laplace
 
 __all__ = ["energy_test", "ks_test", "mmd_test", "mmdagg_test", "mmdfuse_test"]
@@ -64,7 +64,7 @@ def mmd_test(
     >>> mmd_test(range(30), range(20, 50), rng=0).pvalue
     0.001
     """
-    selection = Selection(kernel)
+    selection = KernelArgument(kernel)
     selection.require_one()
     data = _prepare(x, y, n_resamples, rng, max_rows, numeric=selection.numeric)
     kernels = selection.kernels(lambda family: [data.scales.median(family.metric)])
@@ -127,7 +127,7 @@ def mmdagg_test(
     >>> mmdagg_test(range(30), range(20, 50), rng=0).pvalue < 0.05
     True
     """
-    selection = Selection(kernel)
+    selection = KernelArgument(kernel)
     count = selection.count(_SCALES_PER_FAMILY)
     shares = np.ones(count) if weights is None else checks.positives("weights", weights)
     if len(shares) != count:
@@ -207,7 +207,7 @@ def mmdfuse_test(
     >>> mmdfuse_test(range(30), range(20, 50), rng=0).pvalue
     0.001
     """
-    selection = Selection(kernel)
+    selection = KernelArgument(kernel)
     if as_published and n_resamples is None:
         n_resamples = _PACKAGE_RESAMPLES
     data = _prepare(x, y, n_resamples, rng, max_rows, numeric=selection.numeric)

@@ -14,9 +14,9 @@ from specmmd._core.scales import Scales
 from specmmd._core.stopping import check_smallest_p
 from specmmd._core.types import Array, Kernel, Seed
 from specmmd._gram.grid import BANDWIDTH_FACTORS
+from specmmd._kernel_argument import KernelArgument, KernelChoice
 from specmmd._matching import as_covariates, match
 from specmmd._pooled import permutation_test, result_of
-from specmmd._selection import KernelChoice, Selection
 
 __all__ = ["pooled_test"]
 
@@ -127,7 +127,7 @@ def pooled_test(
     count = checks.resample_count(n_resamples)
     generator = checks.generator(rng)
     check_smallest_p(smallest_p)
-    selection = None if kernel is None else Selection(kernel)
+    selection = None if kernel is None else KernelArgument(kernel)
     named = {"x": x, "y": y, **others}
     rows = Stacked(named) if selection is None or selection.numeric else Observations(named)
     design = Design.of(rows.sizes, strata, clusters)
@@ -181,7 +181,7 @@ def _matched(design: Design, given: Any) -> tuple[Array, Design, list[str]]:
     return found.rows, found.design, remarks
 
 
-def _kernels(selection: Selection, reference: Array) -> list[Kernel]:
+def _kernels(selection: KernelArgument, reference: Array) -> list[Kernel]:
     # The reference rows are in random order already.
     scales = Scales(reference, np.random.default_rng(0))
     return selection.kernels(

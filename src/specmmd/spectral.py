@@ -14,7 +14,7 @@ from specmmd._core.result import Result, summarise
 from specmmd._core.scales import Scales
 from specmmd._core.types import Floats, Regularizer, Seed
 from specmmd._gram import grid, spectrum, splitting
-from specmmd._selection import KernelChoice, Selection
+from specmmd._kernel_argument import KernelArgument, KernelChoice
 
 __all__ = ["spectral_statistic", "spectral_test"]
 
@@ -97,7 +97,7 @@ def spectral_test(
     >>> spectral_test(x, y, rng=0).pvalue
     0.001
     """
-    selection, weigh = Selection(kernel), regularizers._resolve(regularizer)
+    selection, weigh = KernelArgument(kernel), regularizers._resolve(regularizer)
     factors = checks.positives("bandwidth_factors", bandwidth_factors)
     regularizations = checks.positives("lambdas", lambdas)
     checks.one_of("combine", combine, grid.RULES)
@@ -173,7 +173,7 @@ def spectral_statistic(
     >>> spectral_statistic(x, y, z, kernel=Gaussian(1.0), lambdas=[0.01, 1.0]).round(3)
     array([2.225, 0.668])
     """
-    selection, weigh = Selection(kernel), regularizers._resolve(regularizer)
+    selection, weigh = KernelArgument(kernel), regularizers._resolve(regularizer)
     selection.require_one()
     regularizations = checks.positives("lambdas", lambdas)
     rows, (n, m, split_size) = samples.pool(

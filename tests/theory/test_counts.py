@@ -30,7 +30,7 @@ def draw(split_size=30):
 def test_counts_give_the_librarys_statistic(kernel, regularizer, split_size):
     tallied, rows, tallies = draw(split_size)
     gram = kernel(CIRCLE.positions, CIRCLE.positions)
-    found = counts.estimated_covariance(gram, tallied[2], tallies).regularized(regularizer, LAMBDAS)
+    found = counts.Spectrum.of(gram, tallied[2]).terms(tallies).regularized(regularizer, LAMBDAS)
     expected = spectral_statistic(*rows, kernel=kernel, regularizer=regularizer, lambdas=LAMBDAS)
     np.testing.assert_allclose(found.values[:, 0], expected, rtol=1e-7, atol=1e-7)
 
@@ -100,7 +100,7 @@ def test_threshold_tests_use_the_theorems_constants_and_keep_the_level():
 
 def test_the_explicit_discrepancy_is_the_sum_over_the_spectrum():
     wave = Alternative(CIRCLE, {1: 0.2, 3: 0.3})
-    pair = operators.Pair(*wave.probabilities, CIRCLE.features(CIRCLE.positions))
+    pair = operators.Distributions(*wave.probabilities, CIRCLE.features(CIRCLE.positions))
     expected = 4 * (0.2**2 / (1 + 0.1) + 0.3**2 / (1 + 0.1 * 9))
     assert pair.discrepancy(tikhonov, 0.1) == pytest.approx(expected)
 

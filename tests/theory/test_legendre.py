@@ -22,7 +22,9 @@ MASSES = NULL.probabilities[0]
     "model", [MODEL, Legendre.exponential(0.5, 9), Legendre.polynomial(3, 400)]
 )
 def test_the_eigenvalues_are_those_of_the_centred_covariance(model):
-    pair = operators.Pair(*Alternative(model, {}).probabilities, model.features(model.positions))
+    pair = operators.Distributions(
+        *Alternative(model, {}).probabilities, model.features(model.positions)
+    )
     found = np.linalg.eigvalsh(pair.covariance(pair.p))[::-1]
     np.testing.assert_allclose(found, model.eigenvalues, rtol=1e-7)
 
@@ -64,7 +66,7 @@ def draw():
 def test_counts_give_the_librarys_statistic(regularizer):
     (tallied, rows, rng), lambdas = draw(), np.array([1e-6, 1e-3, 0.07, 2])
     tallies = counts.Tallies.permuted(tallied[:2], 0, rng)
-    terms = counts.estimated_covariance(MODEL.gram, tallied[2], tallies)
+    terms = counts.Spectrum.of(MODEL.gram, tallied[2]).terms(tallies)
     expected = spectral_statistic(
         *rows, kernel=MODEL.kernel, regularizer=regularizer, lambdas=lambdas
     )
@@ -75,7 +77,7 @@ def test_counts_give_the_librarys_statistic(regularizer):
 @pytest.mark.parametrize("regularizer", [None, showalter])
 def test_the_known_covariance_gives_the_mmd_of_the_whitened_kernel(regularizer):
     (x, y, _), (first, second, _), _ = draw()
-    pair = operators.Pair(MASSES, MASSES, MODEL.features(MODEL.positions))
+    pair = operators.Distributions(MASSES, MASSES, MODEL.features(MODEL.positions))
     operator = np.eye(len(MODEL.eigenvalues))
     if regularizer:
         operator = operators.regularized(pair.covariance(MASSES), regularizer, 0.01)

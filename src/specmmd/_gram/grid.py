@@ -12,7 +12,7 @@ from specmmd._core import decisions
 from specmmd._core.decisions import Decision, Statistics
 from specmmd._core.execution import serial_blas
 from specmmd._core.types import Regularizer
-from specmmd._gram.spectrum import Components
+from specmmd._gram.spectrum import SpectralTerms
 
 # The grids of the authors' scripts.
 LAMBDAS = tuple(10 ** (-6 + 0.75 * step) for step in range(10))
@@ -26,7 +26,7 @@ RULES: dict[str, Callable[[Statistics], Decision]] = {
 
 @serial_blas()
 def regularize(
-    components: Sequence[Components], regularizer: Regularizer, lambdas: ArrayLike = LAMBDAS
+    components: Sequence[SpectralTerms], regularizer: Regularizer, lambdas: ArrayLike = LAMBDAS
 ) -> Statistics:
     """η̂_λ under every labeling, for each kernel in turn and each λ."""
     values = np.asarray(lambdas, np.float64)

@@ -21,14 +21,14 @@ from specmmd._gram import ustatistic
 
 
 @dataclass(frozen=True)
-class Components:
+class SpectralTerms:
     """One kernel's U terms: first that of the whole kernel, then one for each eigenvalue."""
 
     eigenvalues: Floats
     terms: Statistics
 
-    def first(self, n_resamples: int) -> "Components":
-        return Components(self.eigenvalues, self.terms.first(n_resamples))
+    def first(self, n_resamples: int) -> "SpectralTerms":
+        return SpectralTerms(self.eigenvalues, self.terms.first(n_resamples))
 
     def regularized(self, regularizer: Regularizer, lambdas: Floats) -> Statistics:
         """η̂_λ for each λ and labeling."""
@@ -64,11 +64,11 @@ def eigenpairs(kernel: Kernel, z: Array) -> tuple[Floats, Floats]:
 @serial_blas()
 def decompose(
     kernels: Sequence[Kernel], rows: Array, z: Array, labelings: Labelings
-) -> list[Components]:
+) -> list[SpectralTerms]:
     """Each kernel's U terms on ``rows``, with the covariance estimated from ``z``."""
     whole = ustatistic.of_kernels(kernels, rows, labelings)
 
-    def project(index: int) -> Components:
+    def project(index: int) -> SpectralTerms:
         eigenvalues, projection = eigenpairs(kernels[index], z)
         sums, squares = np.zeros((2, len(labelings), len(eigenvalues)))
         totals = np.zeros((2, len(eigenvalues)))
@@ -88,6 +88,6 @@ def decompose(
             np.vstack([whole.values[index], values.T]),
             np.concatenate([[whole.tolerance[index]], tolerance]),
         )
-        return Components(eigenvalues, terms)
+        return SpectralTerms(eigenvalues, terms)
 
     return list(map_in_order(project, range(len(kernels)), threaded=radial.all_radial(kernels)))

@@ -10,7 +10,7 @@ from specmmd._core import checks
 from specmmd._core.labelings import Labelings, shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Kernel
-from specmmd._gram.spectrum import Components, decompose
+from specmmd._gram.spectrum import SpectralTerms, decompose
 
 _LARGEST_DEFAULT = 200
 
@@ -25,7 +25,7 @@ class Split(NamedTuple):
 
     def components(
         self, kernels: Sequence[Kernel], n_resamples: int | None = None
-    ) -> list[Components]:
+    ) -> list[SpectralTerms]:
         """Each kernel's terms, under all the permutations or only the first of them."""
         members = self.labelings.members[: None if n_resamples is None else n_resamples + 1]
         return decompose(kernels, self.rows, self.z, replace(self.labelings, members=members))

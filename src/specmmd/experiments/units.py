@@ -223,8 +223,8 @@ class Method(Unit):
     Examples
     --------
     >>> import numpy as np
-    >>> from specmmd.experiments import Method
     >>> from scipy import stats
+    >>> from specmmd.experiments import Method
     >>> class Welch(Method):
     ...     name = "welch"
     ...     def pvalue(self, x, y, rng):

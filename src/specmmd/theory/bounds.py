@@ -43,8 +43,7 @@ def least_size(circle: Model, smoothness: float, separation: float) -> float:
 
     Examples
     --------
-    >>> from specmmd.theory import least_size
-    >>> from specmmd.theory import Circle
+    >>> from specmmd.theory import Circle, least_size
     >>> round(least_size(Circle.polynomial(2, 64), smoothness=1, separation=1e-4), -3)
     106000.0
     """

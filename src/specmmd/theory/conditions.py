@@ -74,8 +74,8 @@ def on_smoothness(
 
     Examples
     --------
-    >>> from specmmd.theory.conditions import on_smoothness
     >>> from specmmd.theory import Circle, Legendre
+    >>> from specmmd.theory.conditions import on_smoothness
     >>> print(on_smoothness(5, Circle, decay=3, smoothness=0.25))
     θ > 0.0833: met
     >>> print(on_smoothness(5, Legendre, decay=3, smoothness=0.25))
@@ -132,8 +132,8 @@ def table(
 
     Examples
     --------
-    >>> from specmmd.theory.conditions import table
     >>> from specmmd.theory import Legendre
+    >>> from specmmd.theory.conditions import table
     >>> table(Legendre, [(3, 0.25)], [2]).iloc[0].tolist()
     ['β > 2: met', 'unbounded', 'θ ≥ 0.5: not met']
     """
@@ -180,8 +180,8 @@ def least_split_size(model: Model, regularization: float, *, bounded: bool = Fal
 
     Examples
     --------
-    >>> from specmmd.theory.conditions import least_split_size
     >>> from specmmd.theory import Circle
+    >>> from specmmd.theory.conditions import least_split_size
     >>> circle = Circle.polynomial(2, 32)
     >>> least_split_size(circle, 1 / 16), least_split_size(circle, 1 / 16, bounded=True)
     (140703, 21890)

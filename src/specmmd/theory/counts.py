@@ -10,7 +10,7 @@ import numpy as np
 from specmmd._core.decisions import Statistics
 from specmmd._core.types import Array, Floats, Regularizer
 from specmmd._gram import ustatistic
-from specmmd._gram.spectrum import Components
+from specmmd._gram.spectrum import SpectralTerms
 
 _EPSILON = float(np.finfo(np.float64).eps)
 # Sums run over points and not over rows, so they round less than the library's.
@@ -67,21 +67,16 @@ class Spectrum(NamedTuple):
         coefficients -= np.outer(shares, coefficients.sum(axis=0))
         return cls(gram, values[kept] / (size - 1), cross @ (coefficients / np.sqrt(values[kept])))
 
-    def terms(self, tallies: Tallies) -> Components:
+    def terms(self, tallies: Tallies) -> SpectralTerms:
         """The terms of Theorem 3, which serve every λ."""
         first, pooled, sizes = tallies
         squared = self.features**2
         totals = np.array([pooled @ self.features, pooled @ squared])
         values = ustatistic.of_features(first @ self.features, first @ squared, totals, sizes)
         terms = Statistics(values.T, _ROUNDING * totals[1] / sum(sizes))
-        return Components(self.eigenvalues, Statistics.stack([mmd(self.gram, tallies), terms]))
+        return SpectralTerms(self.eigenvalues, Statistics.stack([mmd(self.gram, tallies), terms]))
 
     def regularized(self, regularizer: Regularizer, regularization: float) -> Floats:
         """The kernel whose MMD² is η̂_λ. Its terms cancel here, so that ν can be huge."""
         weights = regularizer(np.append(0.0, self.eigenvalues), regularization)
         return weights[0] * self.gram + self.features * (weights[1:] - weights[0]) @ self.features.T
-
-
-def estimated_covariance(gram: Floats, z: Array, tallies: Tallies) -> Components:
-    """The terms of Theorem 3, with the covariance estimated from the counts ``z``."""
-    return Spectrum.of(gram, z).terms(tallies)

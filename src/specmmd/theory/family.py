@@ -59,8 +59,8 @@ def weakest_signal(model: Model, frequency: int, smoothness: float, weights: Flo
 
     Examples
     --------
-    >>> from specmmd.theory.family import weakest_signal
     >>> from specmmd.theory import Circle
+    >>> from specmmd.theory.family import weakest_signal
     >>> circle = Circle.polynomial(2, 32)
     >>> round(weakest_signal(circle, 4, smoothness=1, weights=circle.eigenvalues), 9)
     1.0

@@ -252,8 +252,7 @@ class Alternative:
     Examples
     --------
     >>> import numpy as np
-    >>> from specmmd.theory import Alternative
-    >>> from specmmd.theory import Circle
+    >>> from specmmd.theory import Alternative, Circle
     >>> wave = Alternative.on_edge(Circle.polynomial(2, 64), frequency=3, smoothness=0.5)
     >>> round(wave.separation, 6)
     0.04

@@ -26,7 +26,7 @@ def statistic(
     return float(products[~np.eye(len(x), dtype=bool)][:, ~np.eye(len(y), dtype=bool)].mean())
 
 
-class Pair(NamedTuple):
+class Distributions(NamedTuple):
     """Two distributions on a finite set, and a row of features for each of its points."""
 
     p: Floats

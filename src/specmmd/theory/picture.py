@@ -32,8 +32,7 @@ def plot_search(
     Examples
     --------
     >>> import numpy as np
-    >>> from specmmd.theory import Alternative, plot_search
-    >>> from specmmd.theory import Circle, required_size, trials
+    >>> from specmmd.theory import Alternative, Circle, plot_search, required_size, trials
     >>> wave, steps = Alternative(Circle.polynomial(2, 16), {2: 0.1}), []
     >>> rejects = trials.oracle(wave, None, 0.25)
     >>> size = required_size(rejects, np.random.default_rng(0), callback=steps.append)

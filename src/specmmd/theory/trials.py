@@ -10,7 +10,7 @@ import numpy as np
 from specmmd._core import checks
 from specmmd._core.types import Floats, Regularizer
 from specmmd._gram import grid, splitting
-from specmmd._gram.spectrum import Components
+from specmmd._gram.spectrum import SpectralTerms
 from specmmd.kernels import Gaussian
 from specmmd.regularizers import showalter
 from specmmd.theory import counts
@@ -45,9 +45,9 @@ def weights(model: Model, regularizer: Regularizer | None, regularization: float
 
     Examples
     --------
-    >>> from specmmd.theory.trials import weights
     >>> from specmmd.regularizers import tikhonov
     >>> from specmmd.theory import Circle
+    >>> from specmmd.theory.trials import weights
     >>> weights(Circle.polynomial(2, 6), tikhonov, 0.25)
     array([0.8, 0.5])
     """
@@ -78,9 +78,8 @@ def oracle(
     --------
     >>> import numpy as np
     >>> from specmmd.regularizers import showalter
-    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory import Alternative, Circle
     >>> from specmmd.theory.trials import oracle
-    >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> oracle(wave, showalter, 1 / 16)(10**7, np.random.default_rng(0))
     True
@@ -125,9 +124,8 @@ def permutation(
     --------
     >>> import numpy as np
     >>> from specmmd.regularizers import showalter
-    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory import Alternative, Circle
     >>> from specmmd.theory.trials import permutation
-    >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> permutation(wave, showalter, 1 / 16)(10**7, np.random.default_rng(0))
     True
@@ -166,9 +164,8 @@ def adaptive(alternative: Alternative, regularizer: Regularizer, decay_bound: fl
     --------
     >>> import numpy as np
     >>> from specmmd.regularizers import showalter
-    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory import Alternative, Circle
     >>> from specmmd.theory.trials import adaptive
-    >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> adaptive(wave, showalter)(10**7, np.random.default_rng(0))
     True
@@ -204,9 +201,8 @@ def defaults(alternative: Alternative, resamples: int) -> Rejects:
     Examples
     --------
     >>> import numpy as np
-    >>> from specmmd.theory import Alternative
+    >>> from specmmd.theory import Alternative, Circle
     >>> from specmmd.theory.trials import defaults
-    >>> from specmmd.theory import Circle
     >>> wave = Alternative(Circle.polynomial(2, 32), {4: 0.01})
     >>> defaults(wave, resamples=99)(10**7, np.random.default_rng(0))
     True
@@ -236,7 +232,7 @@ def split_and_permute(
     split_size: int,
     resamples: int,
     rng: np.random.Generator,
-) -> list[Components]:
+) -> list[SpectralTerms]:
     """Each kernel's terms on one draw, of which ``split_size`` rows a sample are set aside.
 
     A fair coin between X and Y gives a draw from (P + Q)/2, so Z is uniform.
@@ -244,7 +240,7 @@ def split_and_permute(
     z = alternative.model.uniform_counts(split_size, rng)
     tested = alternative.counts(size - 2 * split_size, rng)
     tallies = counts.Tallies.permuted(tested, resamples, rng)
-    return [counts.estimated_covariance(gram, z, tallies) for gram in grams]
+    return [counts.Spectrum.of(gram, z).terms(tallies) for gram in grams]
 
 
 def rows_set_aside(size: int, share: float = SPLIT_SHARE) -> int:

@@ -66,8 +66,7 @@ def power(outcomes: pd.DataFrame, **conditions: Any) -> Estimate:
 
     Examples
     --------
-    >>> from specmmd.experiments import power
-    >>> from specmmd.experiments import Results
+    >>> from specmmd.experiments import Results, power
     >>> power(Results("results/reference").outcomes("watson"), method="energy")
     0.283 (0.264 to 0.303)
     """
@@ -100,8 +99,7 @@ def gain(
 
     Examples
     --------
-    >>> from specmmd.experiments import gain
-    >>> from specmmd.experiments import Results
+    >>> from specmmd.experiments import Results, gain
     >>> outcomes = Results("results/reference").outcomes("watson")
     >>> gain(outcomes, {"method": "spectral"}, {"method": "energy"}, dimension=10).value > 0
     True
@@ -145,10 +143,9 @@ def reading(outcomes: pd.DataFrame, **conditions: Any) -> Array:
 
     Examples
     --------
-    >>> from specmmd.experiments import reading
-    >>> from specmmd.experiments import Results
+    >>> from specmmd.experiments import Results, reading
     >>> outcomes = Results("results/reference").outcomes("introduction")
-    >>> reading(outcomes, frequency=8, symbol="MMD").shape
+    >>> reading(outcomes, frequency=8, regularization=None, symbol="MMD").shape
     (200,)
     """
     rows = require_rows(outcomes, conditions)
@@ -183,8 +180,7 @@ def series(outcomes: pd.DataFrame, symbol: str, **conditions: Any) -> tuple[Floa
 
     Examples
     --------
-    >>> from specmmd.experiments import series
-    >>> from specmmd.experiments import Results
+    >>> from specmmd.experiments import Results, series
     >>> outcomes = Results("results/reference").outcomes("permutation-rates")
     >>> series(outcomes, "log_size", measurement="counted-defaults-boundary")[0]
     array([ 4.,  8., 16., 32.])

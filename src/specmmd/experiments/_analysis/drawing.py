@@ -111,8 +111,7 @@ def draw_dots(
 
     Examples
     --------
-    >>> from specmmd.experiments import draw_dots, panels
-    >>> from specmmd.experiments import Results
+    >>> from specmmd.experiments import Results, draw_dots, panels
     >>> figure, (axes,) = panels("Designs")
     >>> draw_dots(axes, Results("results/reference").table("pooled-designs"), "case", "quantity")
     """
@@ -153,8 +152,7 @@ def plot_sample(*problems: Problem, seed: int = 0) -> Figure:
 
     Examples
     --------
-    >>> from specmmd.experiments import plot_sample
-    >>> from specmmd.experiments import Study
+    >>> from specmmd.experiments import Study, plot_sample
     >>> len(plot_sample(Study("watson", "results/reference").problems[0]).axes)
     1
     """

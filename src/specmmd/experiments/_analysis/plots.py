@@ -74,8 +74,7 @@ def plot_power(
 
     Examples
     --------
-    >>> from specmmd.experiments import plot_power
-    >>> from specmmd.experiments import Results
+    >>> from specmmd.experiments import Results, plot_power
     >>> len(plot_power(Results("results/reference").table("watson")).axes)
     2
     """

@@ -107,8 +107,7 @@ def published_checks(
 
     Examples
     --------
-    >>> from specmmd.experiments import published_checks
-    >>> from specmmd.experiments import Results
+    >>> from specmmd.experiments import Results, published_checks
     >>> len(published_checks(Results("results/reference").outcomes("watson"), "watson"))
     3
     """

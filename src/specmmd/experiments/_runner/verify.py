@@ -34,7 +34,7 @@ _STEPS_ALLOWED = 2
 _FOLLOW_UP = 4
 
 
-class _Cell(NamedTuple):
+class _StoredCell(NamedTuple):
     """A cell that can be recomputed here: its seed and subject, and each unit's stored track."""
 
     seed: int
@@ -135,7 +135,9 @@ def _rejudge(results: Results, notebook_folder: Path, found: Verification) -> No
     found.mismatches += _compare(results.folder / "claims.csv", claims)
 
 
-def _recomputable(results: Results, mnist_folder: Path | None, found: Verification) -> list[_Cell]:
+def _recomputable(
+    results: Results, mnist_folder: Path | None, found: Verification
+) -> list[_StoredCell]:
     every = list(results._changed.values())
     if unchanged := [name for name in results.names if name not in results._changed]:
         every.insert(0, results.settings.model_copy(update={"only": " ".join(unchanged)}))
@@ -153,7 +155,7 @@ def _recomputable(results: Results, mnist_folder: Path | None, found: Verificati
             if isinstance(subject, Problem) and (reason := subject.missing()):
                 found.skipped[subject.key] = reason
             elif tracks:
-                cells.append(_Cell(settings.seed, subject, tracks))
+                cells.append(_StoredCell(settings.seed, subject, tracks))
     return cells
 
 
@@ -161,10 +163,12 @@ def _where(subject: Problem | Measurement, unit: Any) -> str:
     return subject.key if unit is subject else f"{subject.key}, {unit.key}"
 
 
-def _sample(cells: list[_Cell], samples: int, rng: np.random.Generator) -> list[tuple[_Cell, int]]:
+def _sample(
+    cells: list[_StoredCell], samples: int, rng: np.random.Generator
+) -> list[tuple[_StoredCell, int]]:
     """Cells and repetitions: the problems' in turn, and then each kind of measurement's."""
     tests = [cell for cell in cells if isinstance(cell.subject, Problem)]
-    kinds: dict[str, list[_Cell]] = {}
+    kinds: dict[str, list[_StoredCell]] = {}
     for cell in cells:
         if isinstance(cell.subject, Measurement):
             kinds.setdefault(cell.subject.name, []).append(cell)
@@ -175,7 +179,7 @@ def _sample(cells: list[_Cell], samples: int, rng: np.random.Generator) -> list[
     return [(cell, repetition) for cell, count in wanted for repetition in _draw(cell, count, rng)]
 
 
-def _draw(cell: _Cell, count: int, rng: np.random.Generator) -> list[int]:
+def _draw(cell: _StoredCell, count: int, rng: np.random.Generator) -> list[int]:
     """Distinct repetitions, each weighted by the number of methods that it was run for."""
     listed = [repetition for track in cell.tracks.values() for repetition in track.rows]
     numbers, weights = np.unique(listed, return_counts=True)
@@ -184,8 +188,8 @@ def _draw(cell: _Cell, count: int, rng: np.random.Generator) -> list[int]:
 
 
 def _recompute(
-    chosen: list[tuple[_Cell, int]], found: Verification, *, all_cores: bool
-) -> list[tuple[_Cell, int]]:
+    chosen: list[tuple[_StoredCell, int]], found: Verification, *, all_cores: bool
+) -> list[tuple[_StoredCell, int]]:
     """Compare these repetitions with the code's, and return each track that has a near-tie."""
     tasks = [cell.task(number) for cell, number in chosen]
     tied = []

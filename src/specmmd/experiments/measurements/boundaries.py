@@ -38,8 +38,8 @@ class Boundary(Measurement):
     Examples
     --------
     >>> import numpy as np
-    >>> from specmmd.experiments import Boundary
     >>> from specmmd import ks_test
+    >>> from specmmd.experiments import Boundary
     >>> class KolmogorovSmirnov(Boundary):
     ...     def rejects(self, alternative, level):
     ...         def test(size, rng):

@@ -21,8 +21,8 @@ from specmmd._core.decisions import Statistics
 from specmmd._core.radial import RadialKernel
 from specmmd._core.scales import Scales
 from specmmd._gram import grid, splitting
-from specmmd._gram.spectrum import Components
-from specmmd._selection import FAMILIES, Family
+from specmmd._gram.spectrum import SpectralTerms
+from specmmd._kernel_argument import FAMILIES, Family
 from specmmd.experiments.units import ALPHA, Flag, Permuted, Problem, Trial
 
 
@@ -144,7 +144,7 @@ def as_published(statistics: Statistics) -> float:
 
 def _decompose_for_all(
     trial: Trial, split_size: int
-) -> tuple[Scales, dict[RadialKernel, Components]]:
+) -> tuple[Scales, dict[RadialKernel, SpectralTerms]]:
     """Each kernel that some variant needs, with as many permutations as any of them asks for."""
     variants = [
         method
@@ -158,7 +158,7 @@ def _decompose_for_all(
     # The scales are drawn first, so every split size has the same, and their medians are costly.
     scales = trial.share(Scales, lambda: parts.scales)
     needs = {kernel: one.resamples for one in variants for kernel in one.kernels(scales)}
-    components: dict[RadialKernel, Components] = {}
+    components: dict[RadialKernel, SpectralTerms] = {}
     for resamples in set(needs.values()):
         kernels = [kernel for kernel, count in needs.items() if count == resamples]
         components.update(zip(kernels, parts.components(kernels, resamples), strict=True))

@@ -4,6 +4,7 @@ Each case draws a number of rows from P, or from Q if ``changed``.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -13,11 +14,11 @@ from specmmd._core.types import Array, Floats
 from specmmd.experiments.units import Problem, among
 
 
-def _mixture(rng: Generator, count: int, changed: bool) -> Floats:
-    """Unit Gaussians at (±20, ±20); in Q one has standard deviation 1.7."""
+def four_corners(spread: float, rng: Generator, count: int, changed: bool) -> Floats:
+    """Unit Gaussians at (±20, ±20); in Q one has the standard deviation ``spread``."""
     corners = rng.choice([-20, 20], (count, 2))
     widened = changed & (corners > 0).all(axis=1, keepdims=True)
-    return corners + rng.normal(size=(count, 2)) * np.where(widened, 1.7, 1)
+    return corners + rng.normal(size=(count, 2)) * np.where(widened, spread, 1)
 
 
 def _quiet(rng: Generator, count: int, changed: bool) -> Floats:
@@ -119,7 +120,7 @@ def ripple(rng: Generator, count: int, cycles: float, amplitude: float) -> Float
 
 
 CASES: dict[str, Callable[[Generator, int, bool], Array]] = {
-    "mixture": _mixture,
+    "mixture": partial(four_corners, 1.7),
     "quiet-10d": _quiet,
     "correlated-10d": _correlated,
     "sparse-shift-100d": _sparse_shift,

@@ -28,11 +28,13 @@ _REGULARIZATION = _CIRCLE.eigenvalue(_FREQUENCY)
 _NUMERICAL_FACTORS = {1: 2 * math.sqrt(6 / ALPHA), 4: 12 * math.sqrt(2 / ALPHA)}
 
 
-def _random_pair(rng: np.random.Generator, points: int = 12) -> operators.Pair:
+def _random_pair(rng: np.random.Generator, points: int = 12) -> operators.Distributions:
     """Random distributions on points in the plane, under a Laplace kernel, which has full rank."""
     places = rng.normal(size=(points, 2))
     p, q = rng.dirichlet(np.ones(points), 2)
-    return operators.Pair(p, q, np.linalg.cholesky(Laplace(2.0)(places, places)).astype(float))
+    return operators.Distributions(
+        p, q, np.linalg.cholesky(Laplace(2.0)(places, places)).astype(float)
+    )
 
 
 class Identities(Measurement):

@@ -18,6 +18,7 @@ from specmmd._core.execution import serial_blas
 from specmmd._core.samples import as_matrix
 from specmmd._core.types import Array, Floats
 from specmmd.experiments.problems.perturbed_uniform import PerturbedUniform
+from specmmd.experiments.problems.synthetic import four_corners
 from specmmd.experiments.units import Method, Problem, Samples, among
 
 
@@ -72,13 +73,6 @@ def _sparse_laplace(rng: Generator, count: int, changed: bool) -> Floats:
     return rng.laplace(size=(count, 500)) + changed * (np.arange(500) < 4)
 
 
-def _corners(rng: Generator, count: int, changed: bool) -> Floats:
-    """Unit Gaussians at (±20, ±20); in Q one has standard deviation 1.3."""
-    corners = rng.choice([-20, 20], (count, 2))
-    widened = changed & (corners > 0).all(axis=1, keepdims=True)
-    return corners + rng.normal(size=(count, 2)) * np.where(widened, 1.3, 1)
-
-
 def _scale(columns: int, variance: float, rng: Generator, count: int, changed: bool) -> Floats:
     return rng.normal(scale=variance**0.5 if changed else 1, size=(count, columns))
 
@@ -125,7 +119,7 @@ CASES: dict[str, Callable[[Generator, int, bool], Array]] = {
     "thin-cube-1000d": _thin_cube,
     "sparse-mean-500d": _sparse_mean,
     "sparse-laplace-500d": _sparse_laplace,
-    "corners": _corners,
+    "corners": partial(four_corners, 1.3),
     "scale-2d": partial(_scale, 2, 1.25),
     "local-scale-20d": partial(_scale, 20, 1.16),
     "location-scale-50d": _location_scale,

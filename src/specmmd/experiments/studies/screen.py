@@ -16,18 +16,18 @@ from specmmd.experiments.units import ALPHA, Measurement, among
 REFERENCE, GROUPS, SIZE, PLANTED = 300, 20, 20, 4
 
 
-class Cells(NamedTuple):
+class BloodCells(NamedTuple):
     components: Floats
     genes: Floats
 
 
 @cache
-def pbmc() -> Cells:
+def pbmc() -> BloodCells:
     """The 700 blood cells in scanpy's package, by Zheng et al. (2017) and 10x Genomics."""
     from scanpy.datasets import pbmc68k_reduced
 
     data = pbmc68k_reduced()
-    return Cells(data.obsm["X_pca"].astype(float), data.raw.X.toarray().astype(float))
+    return BloodCells(data.obsm["X_pca"].astype(float), data.raw.X.toarray().astype(float))
 
 
 def _direction(columns: int, rng: Generator) -> Floats:

@@ -13,7 +13,7 @@ KernelChoice = str | Family | Kernel | Sequence[str | Family | Kernel]
 FAMILIES: dict[str, Family] = {"gaussian": Gaussian, "laplace": Laplace}
 
 
-class Selection:
+class KernelArgument:
     """A test's ``kernel`` argument: single kernels, and families that still need bandwidths."""
 
     def __init__(self, choice: KernelChoice) -> None:
