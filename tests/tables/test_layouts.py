@@ -65,6 +65,17 @@ def assert_holds(rows, *arguments):
         [*TABLE, [], [None, 792, None]],
         [*TABLE[:7], [], *TABLE[7:]],
         [["Device", "XR"], ["User", "Ann"], ["Gain", 5], ["Mode", "fast"], ["Lot", "A7"], *TABLE],
+        [
+            ["Station", "Oslo"],
+            ["Lat", 59.9],
+            ["Lon", 10.7],
+            ["Height", 94],
+            ["Start", 7],
+            [],
+            *TABLE,
+        ],
+        [["Plate reader"], *([f"gain {x}", 50] for x in "abcdefghijkl"), [], *TABLE],
+        [*([f"{x} 1 of 4"] for x in ("Run", "Lot", "Page", "Day")), [], *TABLE],
     ],
 )
 def test_notes_and_settings_are_passed_over(save, rows):

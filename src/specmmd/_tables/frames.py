@@ -57,9 +57,8 @@ class Tables:
         self._cased: set[str] = set()
         for title, header in zip(titles, headers, strict=True):
             if repeated := [name for name, count in Counter(header).items() if count > 1]:
-                raise InputError(
-                    f"{title} has several columns named {listing(repeated)}", "rename them"
-                )
+                cause = f"{title} has several columns named {listing(repeated)}"
+                raise InputError(cause, "rename them")
             folded = Counter(name.casefold() for name in header)
             self._cased |= {name for name, count in folded.items() if count > 1}
         self._places = [{self._key(name): i for i, name in enumerate(one)} for one in headers]
@@ -82,9 +81,8 @@ class Tables:
             found = [key] if key in known else [x for x in known if x.startswith(f"{key}.")]
             if not found:
                 hint = suggestion(str(name), map(str, self.names.values()))
-                raise InputError(
-                    Phrase("there is no column {!r} for {}", name, Option(option)), hint
-                )
+                cause = Phrase("there is no column {!r} for {}", name, Option(option))
+                raise InputError(cause, hint)
             keys += found
         return keys
 
@@ -92,12 +90,8 @@ class Tables:
         return [t for t, places in zip(self.titles, self._places, strict=True) if key not in places]
 
     def parts(self, key: str) -> list[pd.Series]:
-        return [
-            without_missing_words(frame.iloc[:, places[key]], notation)
-            for frame, places, notation in zip(
-                self.frames, self._places, self.notations, strict=True
-            )
-        ]
+        tables = zip(self.frames, self._places, self.notations, strict=True)
+        return [without_missing_words(one.iloc[:, own[key]], how) for one, own, how in tables]
 
     def stored(self, key: str) -> list[tuple[Array, Array]]:
         places = zip(self.frames, self._places, strict=True)
@@ -142,11 +136,8 @@ class Tables:
         keys = self.find(option, given)
         for key in keys:
             if lacking := self.lacking(key):
-                raise InputError(
-                    Phrase(
-                        "{} needs {!r} in {} too", Option(option), self.names[key], listing(lacking)
-                    )
-                )
+                missed = f"{self.names[key]!r} in {listing(lacking)}"
+                raise InputError(Phrase("{} needs {} too", Option(option), missed))
         if not keys:
             raise InputError(Phrase("{} is empty", Option(option)), "name a column")
         return keys
@@ -160,17 +151,13 @@ class Tables:
             return labels.reindex(index)
         if labels.index.equals(pd.RangeIndex(len(index))):
             return labels
-        raise InputError(
-            Phrase("{} has another index than the table", Option(option)),
-            "pass .to_numpy() to go by position",
-        )
+        cause = Phrase("{} has another index than the table", Option(option))
+        raise InputError(cause, "pass .to_numpy() to go by position")
 
     def rows(self, positions: Array) -> pd.DataFrame:
         """The user's own rows, with their index. They must all be of one table."""
         starts = np.cumsum([0, *self.lengths])
-        table = (
-            int(np.searchsorted(starts, positions[0], side="right")) - 1 if len(positions) else 0
-        )
+        table = int(np.searchsorted(starts, positions.max(initial=0), side="right")) - 1
         frame, own = self.frames[table], positions - starts[table]
         return frame.rows(own) if self.sparse else frame.iloc[own].copy()
 

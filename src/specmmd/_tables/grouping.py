@@ -101,14 +101,9 @@ def group_rows(
 ) -> Grouping:
     labels = label_rows(tables, by, groups, strata, clusters, **adjustments)
     if by is not None and len(labels.names) > limits.MOST_GROUPS:
-        raise InputError(
-            Phrase(
-                "{by} gives {:,} groups, above the limit of {}",
-                len(labels.names),
-                limits.MOST_GROUPS,
-            ),
-            Phrase("name another column, choose some with {groups}, or use screen"),
-        )
+        many = f"{len(labels.names):,} groups, above the limit of {limits.MOST_GROUPS}"
+        remedy = Phrase("name another column, choose some with {groups}, or use screen")
+        raise InputError(Phrase("{by} gives {}", many), remedy)
     return make_grouping(labels)
 
 
@@ -161,27 +156,20 @@ def make_grouping(labels: RowLabels) -> Grouping:
     complaint = None
     if "strata" in design_labels:
         complaint = on_continuous_strata(pd.unique(design_labels["strata"][labels.codes >= 0]))
-    crossed = (
-        _split_crossed_clusters(design_labels, labels.codes) if "clusters" in design_labels else 0
-    )
+    crossed = _split_crossed_clusters(design_labels, labels.codes) if declared[1] else 0
 
     def designed(labels: RowLabels) -> tuple[Array, list[int], Design]:
         positions, sizes = labels.sorted()
         _require_enough(names, sizes, limits.LEAST_ROWS, "rows", complaint)
-        return (
-            positions,
-            sizes,
-            Design.of(sizes, **{k: v[positions] for k, v in design_labels.items()}),
-        )
+        own = {option: one[positions] for option, one in design_labels.items()}
+        return positions, sizes, Design.of(sizes, **own)
 
     positions, sizes, design = designed(labels)
     if (alone := ~design.mixed()[design.row_strata]).any():
-        what = (
-            "a cluster that has no counterpart"
-            if crossed
-            else "a stratum that holds one group only"
+        what = "cluster that has no counterpart" if crossed else "stratum that holds one group only"
+        labels = labels.without(
+            f"a {what}", np.isin(np.arange(len(labels.codes)), positions[alone])
         )
-        labels = labels.without(what, np.isin(np.arange(len(labels.codes)), positions[alone]))
         positions, sizes, design = designed(labels)
     matching, left_out = None, labels.left_out
     if labels.covariates:
@@ -216,11 +204,7 @@ def _split_crossed_clusters(design_labels: dict[str, Array], groups: Array) -> i
     spans = np.bincount(np.unique(samples[kept]) // (groups.max() + 1), minlength=len(names))
     if not (crossed := spans > 1).any():
         return 0
-    strata = (
-        pd.factorize(design_labels["strata"])[0]
-        if "strata" in design_labels
-        else np.zeros(len(kept), int)
-    )
+    strata = pd.factorize(design_labels.get("strata", np.zeros(len(kept))))[0]
     if (straddling := pd.Series(strata[kept]).groupby(donors[kept]).nunique() > 1).any():
         raise InputError(
             f"cluster {listing([names[straddling.idxmax()]])} has rows in more than one stratum",
@@ -243,16 +227,13 @@ def name_groups(
         wanted = sorted(names, key=str if values.hasnans else float)
     else:
         spelt = {str(name): text for text, name in names.items()}
-        asked = as_labels(
-            pd.Series([chosen] if isinstance(chosen, str) else list(chosen), dtype=object)
-        )
+        listed = [chosen] if isinstance(chosen, str) else list(chosen)
+        asked = as_labels(pd.Series(listed, dtype=object))
         wanted = [text if text in names else spelt.get(text, text) for text in asked.fillna("")]
         for text in wanted:
             if text not in names:
-                raise InputError(
-                    Phrase("there is no group {!r} for {}", text, Option(option)),
-                    suggestion(text, names),
-                )
+                cause = Phrase("there is no group {!r} for {}", text, Option(option))
+                raise InputError(cause, suggestion(text, names))
         wanted = list(dict.fromkeys(wanted))
     return [names[text] for text in wanted], pd.Index(wanted).get_indexer(labels)
 

@@ -11,7 +11,7 @@ from specmmd._core.messages import InputError, Option, Phrase, Text
 from specmmd._tables.limits import LEAST_ROWS
 from specmmd._tables.text import MISSING, NUMBER, PLACEHOLDER, TOTAL, listing
 
-_MOST_COLUMNS = 100
+_MOST_COLUMNS, _MANY_SETTINGS = 100, 10
 # What a cell can be: a word above numbers or dates; unlike or like the rest; a whole number like
 # the rest, which a year or a dose in a header is too.
 _WORD, _UNLIKE, _LIKE, _WHOLE = range(4)
@@ -48,13 +48,16 @@ def are_units(row: list[str], below: list[list[str]]) -> bool:
 
 def is_table(rows: list[list[str]]) -> bool:
     """Whether most rows are wide, or alike in some column, as titles and settings are not."""
-    alike = [sum(sum(map(bool, row)) > 2 for row in rows)]
-    # So many settings would have a number among them.
-    if len(rows) >= 2 * LEAST_ROWS and not any(re.search(r"\d", "".join(x[1:])) for x in rows):
-        alike.append(sum(sum(map(bool, row)) == 2 for row in rows))
-    for column in zip_longest(*rows, fillvalue=""):
-        shapes = Counter(_shape(cell) for cell in column if re.search(r"\d", cell))
-        alike += [*shapes.values(), sum(column.count(cell) > 1 for cell in column if cell)]
+    filled = [list(filter(None, row)) for row in rows]
+    alike = [sum(len(row) > 2 for row in filled)]
+    if len({row[0] for row in filled if not re.match(NUMBER, row[0])}) < 0.75 * len(rows):
+        for column in zip_longest(*rows, fillvalue=""):
+            shapes = Counter(_shape(cell) for cell in column if re.search(r"\d", cell))
+            alike += [*shapes.values(), sum(column.count(cell) > 1 for cell in column if cell)]
+    # Settings have a name each. Many of them would have a number among them, and no header.
+    elif len(pairs := [row for row in filled if len(row) == 2]) >= _MANY_SETTINGS:
+        worded = not any(re.search(r"\d", value) for _, value in pairs)
+        alike.append(len(pairs) * (worded or names_values(pairs[0], pairs[1:])))
     return max(alike) >= max(LEAST_ROWS, 0.75 * len(rows))
 
 

@@ -133,11 +133,8 @@ def _categories(name: Any, parts: list[pd.Series], titles: list[Any]) -> Interpr
         return Interpretation(column, _change("is spelt", shown))
     digits = matches(pd.Series(spellings), f"{NUMBER}|(?i:true|false)")
     own = np.split(codes, np.cumsum([len(part) for part in parts])[:-1])
-    shares = {
-        t: digits[x[x >= 0]].mean()
-        for t, x in zip(titles, own, strict=True)
-        if x.max(initial=-1) >= 0
-    }
+    present = {title: x[x >= 0] for title, x in zip(titles, own, strict=True)}
+    shares = {title: digits[x].mean() for title, x in present.items() if len(x)}
     if {0, 1} <= set(shares.values()):
         held = {title: "numbers" if share else "text" for title, share in shares.items()}
         return Interpretation(column, _change("holds", held))
@@ -168,9 +165,8 @@ def _numbers(name: Any, cells: list[ParsedCells], titles: list[Any]) -> Interpre
     values = in_one_precision([one.values * factor for one, factor in scaled])
     words = next((one.unit.split("/") for one in cells if one.kind == "boolean"), None)
     if np.isin(values[~np.isnan(values)], [0, 1]).all():
-        return Interpretation(
-            CategoryColumn(name, values, words[::-1] if words else ["0", "1"]), change
-        )
+        states = words[::-1] if words else ["0", "1"]
+        return Interpretation(CategoryColumn(name, values, states), change)
     unit = "" if words or np.isnan(factors).any() else unit
     return Interpretation(NumberColumn(name, values, unit=unit), change)
 

@@ -18,9 +18,7 @@ COUNTER = "follows the order of the rows and continues in the next group, as a c
 _IDENTIFYING = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key)$|^id[\W_]|^(index|row|unnamed: 0|\(row names\))$)|[a-z]I[dD]$"
 )
-_TIMING = re.compile(
-    r"(?<![a-z])(timestamp|datetime|date|epoch|created|ts)(?![a-z])", re.IGNORECASE
-)
+_TIMING = re.compile(r"(?i)(?<![a-z])(timestamp|datetime|date|epoch|created|ts)(?![a-z])")
 # These names also suit durations, so they count only with values that are recent Unix times.
 _PERHAPS_TIMING = re.compile(r"(?i:time|date|stamp|created|modified|seen|[\W_](at|on)$)|[a-z]At$")
 # With fewer rows, chance alone can make a measurement look like a counter.
@@ -72,9 +70,7 @@ def _is_unix_time(name: object, values: Floats) -> bool:
 
 def is_sorted(values: Floats, groups: Array) -> bool:
     same = groups[1:] == groups[:-1]
-    rises, falls = (
-        np.sum(same & step) for step in (values[1:] > values[:-1], values[1:] < values[:-1])
-    )
+    rises, falls = (np.sum(same & step(values[1:], values[:-1])) for step in (np.greater, np.less))
     return bool(rises + falls >= _MIN_DISTINCT and min(rises, falls) <= 0.02 * (rises + falls))
 
 
@@ -84,9 +80,8 @@ def _role_of_text(column: CategoryColumn, counts: Array) -> str:
     words = np.median([len(category.split()) for category in column.categories[:1000]])
     if words >= 4 and len(counts) >= 8 and rare > 0.5:
         return FREE_TEXT
-    many = len(counts) > _MIN_DISTINCT and rare > (
-        0.2 if len(counts) > limits.MOST_CATEGORIES else 0.8
-    )
+    least_rare = 0.2 if len(counts) > limits.MOST_CATEGORIES else 0.8
+    many = len(counts) > _MIN_DISTINCT and rare > least_rare
     return IDENTIFIER if many or len(counts) == counts.sum() >= 8 else ""
 
 

@@ -68,9 +68,8 @@ def _from_annotated(data: Any, title: Any, use_rep: str | None, layer: str | Non
     elif layer is not None:
         matrix = _member(data.layers, "layer", layer, title)
     elif (matrix := _main_matrix(data)) is None:
-        raise InputError(
-            f"{title} has no X", Phrase("name what to compare with {use_rep} or {layer}")
-        )
+        remedy = Phrase("name what to compare with {use_rep} or {layer}")
+        raise InputError(f"{title} has no X", remedy)
     # A backed object's sparse matrix is still on disk.
     matrix = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
     with warnings.catch_warnings(action="ignore"):
@@ -120,9 +119,8 @@ def _plain(table: Any, title: Any) -> Source:
                 frame[long] = pd.DataFrame(table, dtype=object)[long]
         return Source(frame)
     except (TypeError, ValueError, NotImplementedError) as error:
-        raise InputError(
-            f"{title} must be a data frame, or an array of rows and columns ({error})"
-        ) from None
+        cause = f"{title} must be a data frame, or an array of rows and columns ({error})"
+        raise InputError(cause) from None
 
 
 def from_arrow(table: Any) -> pd.DataFrame:
