@@ -30,6 +30,9 @@ figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),$(download)))
 		$(if $(CONFIG),--configfile $(CONFIG)) \
 		--config preset=$(PRESET) $(if $(ONLY),only="$(ONLY)") $(SET)
 
+# A file's tests share fixtures, so each file stays in one process. More than four gain little.
+PYTEST := $(RUN) pytest --numprocesses $(CORES:all=auto) --maxprocesses 4 --dist loadfile
+
 # The library's quick tests, which take under a minute once its loops are compiled.
 QUICK_TESTS := $(filter-out %/test_execution.py,$(wildcard tests/core/test_*.py)) tests/gram tests/pooled \
 	tests/test_spectral.py tests/test_comparison.py tests/cli/test_messages.py \
@@ -37,10 +40,10 @@ QUICK_TESTS := $(filter-out %/test_execution.py,$(wildcard tests/core/test_*.py)
 
 check: $(call extras,workflow dev)
 	$(RUN) ruff check src tests
-	$(RUN) pytest --quiet $(FLAGS) $(QUICK_TESTS)
+	$(PYTEST) --quiet $(FLAGS) $(QUICK_TESTS)
 
 test: $(call extras,workflow dev)
-	$(RUN) pytest $(FLAGS)
+	$(PYTEST) $(FLAGS)
 
 lint: $(call extras,workflow dev)
 	$(RUN) ruff check .

@@ -20,11 +20,17 @@ BONFERRONI = partial(
     specmmd.spectral_test, combine="bonferroni", bandwidth_factors=[0.1, 1], lambdas=[1e-3, 1]
 )
 MIN_P = partial(BONFERRONI, combine="min-p")
+# The pooled test meets the other nulls, and many more, in test_pooled.py.
+CASES = [
+    (test, null)
+    for test in [*ALL_TESTS, BONFERRONI, MIN_P]
+    for null in NULLS
+    if test is not specmmd.pooled_test or null == "continuous"
+]
 
 
 @pytest.mark.filterwarnings("ignore:one kernel's statistic")
-@pytest.mark.parametrize("null", NULLS)
-@pytest.mark.parametrize("test", [*ALL_TESTS, BONFERRONI, MIN_P])
+@pytest.mark.parametrize(("test", "null"), CASES)
 def test_level(test, null):
     rng = np.random.default_rng(0)
     pvalues = []
