@@ -55,6 +55,14 @@ def test_covariates_adjust_the_columns_the_effects_and_the_auc(patients):
     assert abs(null.distance) < 0.05 < naive.distance
 
 
+def test_confounded_ratings_show_no_difference_in_their_dependence():
+    rng = np.random.default_rng(0)
+    age = rng.normal(size=4000)
+    ratings = rng.normal(np.c_[age, age], 0.7).round().clip(0, 2)
+    found = compare(ratings, by=rng.random(4000) < expit(2 * age), covariates=age, rng=rng)
+    assert found.dependence["pvalue"].min() > 0.01
+
+
 def test_covariates_may_be_names_series_frames_or_arrays(patients):
     table = patients[["arm", "age", "pain"]][:200]
     expected = compare(table, by="arm", covariates="age", rng=0).result.statistic

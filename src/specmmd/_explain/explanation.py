@@ -34,7 +34,8 @@ def explain(
     rng: np.random.Generator,
 ) -> Findings:
     """Where and by how much the groups differ, given the test of ``rows`` and ``indicators``."""
-    columns, stratification = selection.columns, Stratification(grouping.design)
+    columns = selection.columns
+    stratification = Stratification(grouping.design, matched=grouping.matching is not None)
     ranked, leading = ranking.rank_columns(
         columns, rows.starts, indicators, grouping, stratification, run
     )

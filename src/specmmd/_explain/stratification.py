@@ -16,10 +16,11 @@ class Stratification:
 
     A cell is a group's part of a stratum. Where those are too small to estimate anything, as in
     pairs, it is a whole group; but if the strata also mix the groups unevenly, the groups would
-    inherit the strata's differences, so they are `aligned` and share one cell.
+    inherit the strata's differences, so they are `aligned` and share one cell. That breaks ties by
+    group, so groups that were ``matched`` on covariates are balanced by weights instead.
     """
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, matched: bool = False) -> None:
         weights = design.row_weights
         groups, strata = design.row_groups, design.row_strata
         self.groups, self.strata = WeightedSets(groups, weights), WeightedSets(strata, weights)
@@ -30,6 +31,8 @@ class Stratification:
         shares = table / table.sum(axis=1, keepdims=True)
         large = np.median(np.bincount(fine)) >= MIN_CELL_SIZE
         self._uneven = not large and np.abs(shares - shares.mean(axis=0)).mean() > 0.02
+        if matched:
+            self.groups, self._uneven = WeightedSets(groups, design.balancing_weights()), False
         self.cells = (
             WeightedSets(fine, weights)
             if large
