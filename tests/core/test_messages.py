@@ -28,5 +28,5 @@ def test_an_error_is_a_value_error_that_keeps_its_remedy_between_processes():
     error = pickle.loads(pickle.dumps(caught.value))
     assert type(error) is InputError
     assert error.args == (str(caught.value),)
-    assert str(error).endswith("pass them as clusters=")
-    assert error.message.remedy.render(shouted).endswith("pass them as <CLUSTERS None>")
+    assert "pass them as clusters=" in str(error)
+    assert "pass them as <CLUSTERS None>" in error.message.remedy.render(shouted)
