@@ -104,8 +104,10 @@ def test_the_gate_does_not_follow_the_seed_where_batches_are_few(run, table, see
 def test_small_p_values(run):
     arguments = "clean.csv", "--by", "arm", "--smallest-p", "1e-4"
     found = findings(run, *arguments)
-    assert (found["pvalue"], found["n_resamples"]) == (1e-4, 9999)
-    assert "smallest p of 9,999 resamples" in found["summary"]
+    # With no exceedance the stopping rule needs about 2 / p draws.
+    assert found["pvalue"] == 1e-4
+    assert 20_000 <= found["n_resamples"] < 25_000
+    assert f"stopped there, after {found['n_resamples']:,} resamples" in found["summary"]
     assert run(*arguments, "--fail-below", "0.0002")[0] == 1
     assert "--smallest-p 0.0001 can never reach" in refusal(run, *arguments, "--fail-below", "1e-5")
 

@@ -44,10 +44,11 @@ def headline(found: Findings) -> str:
         )
     sentence = f"There is evidence of a difference between {groups}: p = {found.pvalue:.3g}."
     count = found._drawn
-    if found._needs_more_resamples:
-        continued = count > len(found.result.null_distribution)
-        remedy = "going on for longer" if continued else "more resamples"
-        sentence += f" That is the smallest p of {count:,} resamples; {remedy} could go lower."
+    if found._needs_more_resamples and count > len(found.result.null_distribution):
+        sentence += f" The test stopped there, after {count:,} resamples; going on could go lower."
+    elif found._needs_more_resamples:
+        sentence += f" That is the smallest p of {count:,} resamples;"
+        sentence += " more resamples could go lower."
     return sentence
 
 
