@@ -6,8 +6,8 @@ experiments:
       We ran the authors' comparisons at their own settings, and then made one correction at a time. Three things
       separate the two verdicts. The published power of MMDAgg on the perturbed uniform came from samples that share
       points, a fault of MMDAgg's experiment and not of these authors. Their scripts use too few permutations for their
-      rule to keep the level, and their README recommends more. And MMDAgg's package has better bandwidths for MNIST
-      than its paper, from which the plotted figures come. The numbers are the test's lead in mean power.
+      rule to keep the level, and their README recommends more. And on MNIST the bandwidths of MMDAgg's paper suit
+      the images badly: the test beats those, but not plain MMD. The numbers are the test's lead in mean power.
     # Sized from the variance of the first 80 to 200 repetitions: with 200 a cell, a paired lead in
     # mean power has a standard error below 0.01, so a fair check either shows its sign or confines
     # it to ±0.05. The reference keeps 0.4 of the repetitions in d = 2, where 500 give the same 200.
