@@ -87,7 +87,9 @@ def test_the_index_leads_to_every_claim_as_the_report_words_it(browser, claims):
             claim, (sentence, block) = claims.loc[identifier], shown[identifier]
             assert sentence.startswith(f"Verdict: {claim['verdict']}"), identifier
             assert claim["claim"] in sentence
-            assert not claim["fair"] or f"fair comparison, {claim['fair']}" in sentence
+            if claim["fair"] and claim["fair"] != claim["verdict"]:
+                assert f"fair comparison, {claim['fair']}" in sentence
+            assert ("in a fair comparison" in sentence.partition("“")[0]) == bool(claim["fair"])
             assert block.split() == in_report[identifier][1].split()
             for estimate in checks["estimate"][checks["id"] == identifier]:
                 assert f"{estimate:.3f}".replace("-", "−") in block, identifier

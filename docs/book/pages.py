@@ -29,6 +29,8 @@ NOTEBOOKS = {
     for name in RESULTS.names
 }
 PAGES = {name: book_page(path, name) for name, path in NOTEBOOKS.items()}
+# Longer code is folded, so that a reader reaches the figures and verdicts.
+FOLDED_LINES = 20
 
 
 def relinked(text, origin, files):
@@ -124,6 +126,9 @@ def experiment_page(name, cache):
     is_committed = PAGES[name] == path.stem
     notebook = nbformat.read(path, as_version=4) if is_committed else executed(name, cache)
     insert_verdicts(notebook, CHECKS, name)
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and cell.source.count("\n") >= FOLDED_LINES:
+            cell.metadata.setdefault("tags", []).append("hide-input")
     if others := [one for one in NOTEBOOKS if NOTEBOOKS[one] == path and one != name]:
         heading, _, rest = notebook.cells[0].source.partition("\n")
         links = ", ".join(f"[`{one}`]({PAGES[one]}.ipynb)" for one in others)

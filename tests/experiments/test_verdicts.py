@@ -141,7 +141,7 @@ def test_a_claim_is_reproduced_only_if_its_checks_fail_on_the_control(checks, co
     assert bool(row.reason) == (expected == "inconclusive")
     shown = repr(show_verdicts(evaluated))
     assert shown.startswith(f"Verdict: {expected}")
-    assert ("as they should" in shown) == (control[0].result() in ("fails", "no difference"))
+    assert ("as it should" in shown) == (control[0].result() in ("fails", "no difference"))
 
 
 def test_one_control_that_passes_is_enough_to_withhold_both_verdicts():

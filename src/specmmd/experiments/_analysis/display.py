@@ -94,6 +94,8 @@ def verdict_words(claim: Any) -> str:
     if claim["verdict"] == claims.NO_VERDICT:
         return "none, since the run is below full size in its repetitions or its MNIST images"
     verdict, fair = (with_margin(claim[role], claim["margin"]) for role in ("verdict", "fair"))
+    if fair == verdict:
+        return f"{verdict}, both as run and in a fair comparison"
     return f"{verdict} as run; in a fair comparison, {fair}" if fair else verdict
 
 
@@ -108,8 +110,8 @@ def claim_notes(claim: Any) -> str:
 
 
 def control_words(description: str, failed: bool) -> str:
-    outcome = "fail there, as they should" if failed else "do not fail there, so they prove nothing"
-    return f"Control: {description.rstrip('.')}. The checks {outcome}."
+    outcome = "fails there, as it should" if failed else "passes there too, which proves nothing"
+    return f"Control: {description.rstrip('.')}. The claim {outcome}."
 
 
 def check_table(checks: pd.DataFrame) -> pd.DataFrame:
