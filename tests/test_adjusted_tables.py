@@ -110,6 +110,22 @@ def test_equal_weights_give_the_unweighted_answer_and_zeros_are_counted(survey):
     pd.testing.assert_frame_equal(found.columns, compare(table[2:], by="group", rng=0).columns)
 
 
+def test_a_column_of_weights_may_hold_only_zeros_and_ones(survey):
+    table = survey[["x", "group"]]
+    for zeros in (0, 2):
+        weighted = table.assign(w=(np.arange(len(table)) >= zeros) * 1)
+        found = compare(weighted, by="group", weights="w", rng=0)
+        expected = compare(table[zeros:], by="group", rng=0)
+        pd.testing.assert_frame_equal(found.columns, expected.columns)
+    with pytest.raises(ValueError, match="is 0 in every row"):
+        compare(table.assign(w=0), by="group", weights="w")
+
+
+def test_a_weighted_answer_says_that_it_cannot_allow_for_clusters(survey):
+    found = compare(survey[["x", "w", "group"]], by="group", weights="w", rng=0)
+    assert "cannot allow for strata or clusters" in " ".join(found.notes)
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
@@ -117,7 +133,7 @@ def test_equal_weights_give_the_unweighted_answer_and_zeros_are_counted(survey):
         ({"weights": "age"}, "negative"),
         ({"weights": "age", "clusters": "site"}, "cannot be combined with clusters="),
         ({"covariates": "agee"}, "no column 'agee' for covariates="),
-        ({"covariates": ["site", "arm"]}, "do not overlap in 'arm'"),
+        ({"covariates": ["site", "arm"]}, "do not overlap in 'arm'.*only if it is no confounder"),
         ({"strata": "age"}, "covariates="),
     ],
 )

@@ -115,7 +115,10 @@ def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterato
 def on_adjustment(matched: bool, exact: bool = False) -> Note:
     """What covariates, or else weights, mean for the answer."""
     if not matched:
-        return Note("Every figure is weighted. The level of the weighted test is approximate.")
+        return Note(
+            "Every figure is weighted. The level of the weighted test is approximate. It needs "
+            "independent rows, since it cannot allow for strata or clusters."
+        )
     how = "exactly" if exact else "closely, so the level of the test is approximate"
     return Note(
         f"Rows are matched on the covariates {how}. The columns' tests, the effects and the AUC "

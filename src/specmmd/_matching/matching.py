@@ -158,5 +158,8 @@ def _require_overlap(
         raise InputError(
             f"the groups do not overlap in {names}{together}, so too few rows have a counterpart "
             "to compare with",
-            Phrase("no test can tell its effect from the group's; leave it out of {covariates}"),
+            Phrase(
+                "no test can tell its effect from the group's, so leave it out of {covariates} "
+                "only if it is no confounder"
+            ),
         )

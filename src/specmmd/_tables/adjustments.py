@@ -9,7 +9,7 @@ from specmmd._core.messages import InputError, Option, Phrase
 from specmmd._core.sampling_weights import as_weights
 from specmmd._core.types import Floats
 from specmmd._matching import Covariate, as_covariates
-from specmmd._tables.columns import CategoryColumn, EmbeddingColumn
+from specmmd._tables.columns import CategoryColumn, Column, EmbeddingColumn
 from specmmd._tables.frames import Tables
 from specmmd._tables.interpretation import interpret
 
@@ -24,7 +24,8 @@ def read_covariates(
         return keys, as_covariates(values, sum(source.lengths))
     keys = source.column_keys("covariates", given)
     codes = tables.find("categorical", categorical) if source is tables else []
-    return keys, [_read(source, "covariates", key, key in codes) for key in keys]
+    columns = [_read(source, "covariates", key, key in codes) for key in keys]
+    return keys, [Covariate(x.name, x.values, isinstance(x, CategoryColumn)) for x in columns]
 
 
 def read_weights(tables: Tables, given: Any) -> tuple[list[str], Floats]:
@@ -35,7 +36,8 @@ def read_weights(tables: Tables, given: Any) -> tuple[list[str], Floats]:
         return keys, as_weights(values, sum(source.lengths))
     keys = source.column_keys("weights", given)
     column = _read(source, "weights", keys[0], False)
-    if keys[1:] or column.categorical:
+    # Numbers that are all 0 or 1 are read as a category, whose codes are those numbers.
+    if keys[1:] or (isinstance(column, CategoryColumn) and list(column.categories) != ["0", "1"]):
         raise InputError(Phrase("{weights} must be one column of numbers"))
     return keys, column.values
 
@@ -56,7 +58,7 @@ def _in_row_order(source: Tables, option: str, given: Any) -> tuple[list[str], A
     return [], given
 
 
-def _read(source: Tables, option: str, key: str, codes: bool) -> Covariate:
+def _read(source: Tables, option: str, key: str, codes: bool) -> Column:
     name = source.names[key]
     column, change, usable = interpret(
         name, source.parts(key), source.titles, source.notations, codes
@@ -64,4 +66,4 @@ def _read(source: Tables, option: str, key: str, codes: bool) -> Covariate:
     if isinstance(column, EmbeddingColumn) or not usable:
         why = change or "holds vectors"
         raise InputError(Phrase("{} cannot use {!r}, which {}", Option(option), name, why))
-    return Covariate(name, column.values, isinstance(column, CategoryColumn))
+    return column
