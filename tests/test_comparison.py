@@ -317,6 +317,22 @@ def test_a_shift_in_small_uneven_strata_is_only_a_shift():
     assert float(second) - float(first) == pytest.approx(1.5, abs=0.35)
 
 
+@pytest.mark.parametrize(("kinds", "size"), [(1, 2400), (2, 6000)], ids=["complete", "incomplete"])
+def test_ties_in_small_uneven_strata_are_no_dependence(kinds, size):
+    strata, place = np.divmod(np.arange(size), 6)
+    named = 0
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        level = rng.normal(size=size // 6)[strata]
+        groups = (place < np.clip(np.round(3 + 1.5 * level), 1, 5)) * (1 + strata % kinds)
+        rates = np.exp((level + rng.normal(size=size)) / 2 - 1)
+        rows = np.c_[rng.poisson(rates), rng.poisson(rates), rng.normal(size=size) + groups]
+        found = compare(rows, by=groups, strata=strata, n_resamples=99, rng=seed)
+        named += bool(found.to_dict()["dependence"])
+    # Two or more of four have a chance of 0.014 at the level 0.05.
+    assert named <= 1
+
+
 def test_missingness_is_a_dependence_only_if_it_depends():
     rng = np.random.default_rng(0)
     a, b = (pd.DataFrame(rng.normal(size=(1000, 2)) @ [[1, 0.8], [0, 0.6]]) for _ in range(2))

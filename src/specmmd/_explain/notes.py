@@ -78,7 +78,8 @@ def on_design(grouping: Grouping, run: PooledRun, highest_auc: float) -> Iterato
         count = run.calibration.drawn + 1
         yield Note(
             f"The p-value is exact, from all {count:,} ways to split the {grouping.subjects}. "
-            f"This design allows none smaller than 1/{count} = {1 / count:.3g}."
+            f"This design allows none smaller than 1/{count} = {1 / count:.3g}. "
+            "Another seed draws other features, and can give quite another p-value."
         )
     if grouping.complaint:
         yield Note(Phrase("{}.", grouping.complaint))

@@ -9,15 +9,17 @@ from specmmd._explain.weighted import WeightedSets
 
 # A group's part of a stratum needs so many rows for estimates of its own.
 MIN_CELL_SIZE = 10
+# A value that holds more than this share of the rows is a heavy tie.
+_MOST_TIED = 0.05
 
 
 class Stratification:
     """The rows by group, by stratum, and by cell: the rows that are taken to share marginals.
 
     A cell is a group's part of a stratum. Where those are too small to estimate anything, as in
-    pairs, it is a whole group; but if the strata also mix the groups unevenly, the groups would
-    inherit the strata's differences, so they are `aligned` and share one cell. That breaks ties by
-    group, so groups that were ``matched`` on covariates are balanced by weights instead.
+    pairs, it is a whole group. If the strata also mix the groups unevenly, as ``matched`` ones do,
+    the groups would inherit the strata's differences, so they are balanced by weights. That needs
+    strata that hold every group. Without them the groups are `aligned`, and share one cell.
     """
 
     def __init__(self, design: Design, matched: bool = False) -> None:
@@ -31,8 +33,12 @@ class Stratification:
         shares = table / table.sum(axis=1, keepdims=True)
         large = np.median(np.bincount(fine)) >= MIN_CELL_SIZE
         self._uneven = not large and np.abs(shares - shares.mean(axis=0)).mean() > 0.02
-        if matched:
-            self.groups, self._uneven = WeightedSets(groups, design.balancing_weights()), False
+        complete = table[table.all(axis=1)].sum() >= table[design.mixed()].sum() / 2
+        if matched or (self._uneven and complete):
+            balancing = design.balancing_weights()
+            # Every row needs some weight to have a rank.
+            balancing = np.where(balancing > 0, balancing, 1e-3 * weights)
+            self.groups, self._uneven = WeightedSets(groups, balancing), False
         self.cells = (
             WeightedSets(fine, weights)
             if large
@@ -56,8 +62,11 @@ class Stratification:
         return np.where(totals > 0, level + effects, np.nan)
 
     def aligned(self, values: Floats) -> Floats:
-        """The values less their group's adjusted mean, if all the groups have to share one cell."""
-        if not self._uneven:
+        """The values less their group's adjusted mean, if all the groups have to share one cell.
+
+        Heavily tied values are left as they are, since any shift would sort each tie by group.
+        """
+        if not self._uneven or pd.Series(values).value_counts(True).max() > _MOST_TIED:
             return values
         return values - self.adjusted_means(winsorised(values))[self.groups.labels]
 

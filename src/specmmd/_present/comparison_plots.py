@@ -93,7 +93,7 @@ def _draw_null(axes: Axes, found: Findings) -> None:
     axes.axvline(place, color="black", linestyle="-" if place == observed else ":")
     label = f"observed {observed:.3g}" + (" →" if place < observed else "")
     axes.text(place, 0.97, f"{label} ", transform=axes.get_xaxis_transform(), ha="right", va="top")
-    axes.set(title="Statistic with shuffled groups", xlabel="Combined score", yticks=[])
+    axes.set(title="Statistic if nothing differed", xlabel="Combined score", yticks=[])
 
 
 def _draw_evidence(axes: Axes, found: Findings) -> None:
