@@ -57,9 +57,11 @@ def write_table(stem: Path, table: pd.DataFrame) -> None:
 
 
 def write_figure(stem: Path, figure: Figure) -> None:
-    pdf = io.BytesIO()
+    pdf, image = io.BytesIO(), png(figure, DPI)
+    # Laying out is a third of a drawing's time, and once is enough.
+    figure.set_layout_engine("none")
     # Type 42 is TrueType. Publishers refuse Matplotlib's default, Type 3.
     with mpl.rc_context({"pdf.fonttype": 42}):
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    write_atomically(stem.with_name(f"{stem.name}.png"), png(figure, DPI))
+    write_atomically(stem.with_name(f"{stem.name}.png"), image)
     write_atomically(stem.with_name(f"{stem.name}.pdf"), pdf.getvalue())

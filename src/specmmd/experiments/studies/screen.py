@@ -7,7 +7,6 @@ from typing import Annotated, ClassVar, NamedTuple
 import numpy as np
 from numpy.random import Generator
 from pydantic import PositiveFloat
-from scipy.stats import false_discovery_control
 
 import specmmd
 from specmmd._core.types import Floats
@@ -69,6 +68,8 @@ CHANGES: dict[str, Callable[[Floats, float, Generator], None]] = {
 
 def _looped_energy(rows: Floats, rng: Generator) -> Floats:
     """With so many permutations that they cost the test next to none of its power."""
+    from scipy.stats import false_discovery_control  # slow, and every job loads this module
+
     reference, groups = rows[:REFERENCE], np.split(rows[REFERENCE:], GROUPS)
     tests = [specmmd.energy_test(reference, one, n_resamples=9999, rng=rng) for one in groups]
     return false_discovery_control([test.pvalue for test in tests])
