@@ -71,7 +71,7 @@ def test_plots_of_several_groups_dates_and_categories(table):
 def test_the_columns_come_before_the_null_distribution(found):
     titles = [axes.get_title() for axes in found.plot().axes]
     assert titles[0].startswith("<script>")
-    assert "shuffled" in titles[-1]
+    assert titles[-1] == "Statistic if nothing differed"
 
 
 @pytest.mark.parametrize(
