@@ -94,7 +94,7 @@ def _units(kind: type[Kind], given: Any, argument: str) -> list[Kind]:
     one = isinstance(given, Unit | Mapping | str) or not isinstance(given, Iterable)
     for index, entry in enumerate([given] if one else given):
         if isinstance(entry, Mapping):
-            source = {"source": "mlxtend"} if entry.get("name") == "mnist" else {}
+            source = {"source": "mlxtend"} if entry.get("name") in ("mnist", "planted") else {}
             found += expand(kind, {**source, **entry}, f"{argument}.{index}", {})
         elif not isinstance(entry, kind):
             raise ValueError(

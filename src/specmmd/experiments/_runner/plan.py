@@ -106,11 +106,10 @@ class Plan:
 
     def _tests(self, name: str) -> list[Cell]:
         settings, experiment = self.settings, self.settings.experiments[name]
+        data = {"source": settings.mnist_source, "folder": settings.root / settings.mnist_folder}
         surroundings: dict[str, dict[str, Any]] = {
-            "mnist": {
-                "source": settings.mnist_source,
-                "folder": settings.root / settings.mnist_folder,
-            },
+            "mnist": data,
+            "planted": data,
             "files": {"root": settings.root},
         }
         found: dict[str, Problem] = {}

@@ -19,7 +19,7 @@ from specmmd._core.samples import as_matrix
 from specmmd._core.types import Array, Floats
 from specmmd.experiments.problems.perturbed_uniform import PerturbedUniform
 from specmmd.experiments.problems.synthetic import four_corners
-from specmmd.experiments.units import Method, Problem, Samples, among
+from specmmd.experiments.units import Flag, Method, Problem, Samples, among
 
 
 def _autoregressive(rng: Generator, count: int, columns: int, correlation: float) -> Floats:
@@ -137,14 +137,17 @@ class Benchmark(Problem):
     _in_one_job: ClassVar = ("case",)
 
     case: Annotated[str, among("case", CASES)]
+    unchanged: Flag = None
 
     @property
     def label(self) -> str:
+        if self.unchanged:
+            return f"{self.case} (null)"
         return f"{self.case}-{self.size}" if self.case in _NAMED_BY_SIZE else self.case
 
     def sample(self, rng: Generator) -> Samples:
         draw, (n, m) = CASES[self.case], self.sizes
-        return draw(rng, n, False), draw(rng, m, True)
+        return draw(rng, n, False), draw(rng, m, not self.unchanged)
 
 
 class ScaledUniform(PerturbedUniform):
