@@ -266,6 +266,10 @@ class Method(Unit):
     def check(self, problem: Problem) -> None:
         """Raise ``ValueError`` if these settings cannot work on the problem."""
 
+    def missing(self) -> str | None:
+        """What would have to be fetched or installed before testing, if anything."""
+        return None
+
 
 class Permuted(Method):
     """One of the library's permutation tests, held to its default limits."""
