@@ -18,13 +18,5 @@ experiments:
       - {name: pooled, resamples: 199, repetitions: 400, where: {size: [100, 180, 400, 500]}}
       # With large_share at 0.4, as in the committed run, these have 400 repetitions too.
       - {name: pooled, resamples: 199, repetitions: 1000, where: {size: [1500, 2000, 4000]}}
-      # The others take quadratic time, so they keep to the smaller problems.
-      - {name: spectral, split_size: 10, where: {size: 100}}
-      - {name: spectral, split_size: 18, where: {size: 180}}
-      - {name: spectral, split_size: 40, where: {size: 400}}
-      - {name: spectral, split_size: 50, where: {size: 500}}
-      - {name: mmdagg, where: {size: [100, 180, 400, 500]}}
-      - {name: mmdfuse, where: {size: [100, 180, 400, 500]}}
+      # The control. The leaderboard has the rivals.
       - {name: energy, where: {size: [100, 180, 400, 500]}}
-      # Its time is cubic in the rows, for every permutation. It is shown, and no verdict rests on it.
-      - {name: klr, resamples: 39, repetitions: 20, where: {case: [ar1-500d, equicorrelated-500d]}}

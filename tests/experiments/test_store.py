@@ -1,11 +1,12 @@
 """Runs that share a cell, as real processes: side by side, overtaking, and killed."""
 
+import math
 import subprocess
 import sys
 
 import pytest
 
-from specmmd.experiments._runner.store import Stored
+from specmmd.experiments._runner.store import Stored, Timed
 from specmmd.experiments.methods.baselines import Energy
 from specmmd.experiments.problems.shifts import GaussianShift
 
@@ -88,3 +89,20 @@ def test_a_gap_is_known_and_each_second_counts_once(tmp_path):
     cell = Stored(tmp_path, 1, PROBLEM)
     assert cell.of(Energy()).missing(6) == [2, 5]
     assert [run["cpu_seconds"] for run in cell.runs] == [4]
+
+
+def test_times_survive_merging_and_adopting_and_some_may_lack(tmp_path):
+    first, second = (Stored(tmp_path / "old", 1, PROBLEM) for _ in range(2))
+    for repetition in range(4):
+        first.put(repetition, {Energy(): {"single": 0.5}}, seconds=1)
+    first.save()
+    later = Stored(tmp_path / "new", 1, PROBLEM)
+    later.adopt(first, [Energy()])
+    assert math.isnan(later.of(Energy()).median_seconds)
+    for repetition, seconds in [(0, 30), (1, 0.2), (3, 0.1)]:
+        second.put(repetition, {Energy(): Timed({"single": 0.5}, seconds)}, seconds=1)
+    second.save()
+    later.adopt(Stored(tmp_path / "old", 1, PROBLEM), [Energy()])
+    later.save()
+    track = Stored(tmp_path / "new", 1, PROBLEM).of(Energy())
+    assert (track.seconds, track.median_seconds) == ({0: 30, 1: 0.2, 3: 0.1}, 0.2)

@@ -26,6 +26,7 @@ class Cell:
 
     subject: Problem | Measurement
     wanted: dict[Any, int]
+    suite: str = ""
 
 
 class Plan:
@@ -112,23 +113,28 @@ class Plan:
             "planted": data,
             "files": {"root": settings.root},
         }
-        found: dict[str, Problem] = {}
+        cells: dict[str, Cell] = {}
         for place, entry in experiment.entries("problems").items():
             entry = {**surroundings.get(str(entry.get("name")), {}), **entry}
             where = f"experiments.{name}.{place}"
+            suite = str(entry.pop("suite", ""))
             for problem in catalogue.expand(Problem, entry, where, self._parameters):
-                found[problem.key] = problem
-        cells = {key: Cell(problem, {}) for key, problem in found.items()}
+                cells[problem.key] = Cell(problem, {}, suite)
         for place, entry in experiment.entries("methods").items():
             where = f"experiments.{name}.{place}"
-            problems = _matching(list(found.values()), entry.get("where", {}), f"{where}.where")
+            matching = _matching(list(cells.values()), entry.get("where", {}), f"{where}.where")
             methods = catalogue.expand(Method, _own(entry), where, self._parameters)
-            for problem in problems:
-                count = self._repetitions(name, entry, where, large=problem.size >= _LARGE)
+            for problem, cell in matching:
+                large = problem.size >= _LARGE and not cell.suite
+                count = self._repetitions(name, entry, where, large=large)
                 for method in methods:
                     check_pair(problem, method, where)
-                    cells[problem.key].wanted[method] = count
-        return [cell for cell in cells.values() if cell.wanted]
+                    cell.wanted[method] = count
+        suites = dict.fromkeys(cell.suite for cell in cells.values())
+        if any(suites) and (chosen := settings.suites.replace(",", " ").split()):
+            require_known("suites", chosen, suites)
+            suites = dict.fromkeys(chosen)
+        return [cell for cell in cells.values() if cell.wanted and cell.suite in suites]
 
     def _repetitions(self, name: str, entry: Mapping[str, Any], where: str, *, large: bool) -> int:
         settings = self.settings
@@ -164,9 +170,10 @@ def _merged(cells: Iterable[Cell]) -> list[Cell]:
     """Experiments that use one problem or measurement share its outcomes."""
     merged: dict[str, Cell] = {}
     for cell in cells:
-        wanted = merged.setdefault(cell.subject.key, Cell(cell.subject, {})).wanted
+        shared = merged.setdefault(cell.subject.key, Cell(cell.subject, {}))
+        shared.suite = shared.suite or cell.suite
         for unit, count in cell.wanted.items():
-            wanted[unit] = max(count, wanted.get(unit, 0))
+            shared.wanted[unit] = max(count, shared.wanted.get(unit, 0))
     return list(merged.values())
 
 
@@ -178,14 +185,18 @@ def _amounts(cells: list[Cell]) -> list[tuple[str, str, int]]:
     ]
 
 
-def _matching(problems: list[Problem], conditions: Any, where: str) -> list[Problem]:
+def _matching(cells: list[Cell], conditions: Any, where: str) -> list[tuple[Problem, Cell]]:
     if not isinstance(conditions, Mapping):
         raise ValueError(f"{where}: give problem settings, such as {{dimension: 1}}")
     allowed = {key: one if isinstance(one, list) else [one] for key, one in conditions.items()}
     matching = [
-        problem
-        for problem in problems
-        if all(getattr(problem, key, None) in values for key, values in allowed.items())
+        (cell.subject, cell)
+        for cell in cells
+        if isinstance(cell.subject, Problem)
+        and all(
+            (cell.suite if key == "suite" else getattr(cell.subject, key, None)) in values
+            for key, values in allowed.items()
+        )
     ]
     if not matching:
         raise ValueError(f"{where}: none of the experiment's problems has {dict(conditions)}")

@@ -22,7 +22,8 @@ def publish(folder: Path, target: Path, notebooks: Path) -> Verification:
     """
     results = Results(folder)
     settings = results.settings
-    if not settings.full_size or settings.only or settings.parameters or results._changed:
+    changed = settings.only or settings.suites or settings.parameters or results._changed
+    if changed or not settings.full_size:
         raise ValueError(
             f"{folder} is not a full-size run of every experiment as it is configured; "
             "run make figures PRESET=paper first"

@@ -34,7 +34,8 @@ class _Strict(BaseModel):
 class Experiment(_Strict):
     """Every method on every problem, or else some measurements.
 
-    In an entry, a list of values stands for each in turn.
+    In an entry, a list of values stands for each in turn. An entry of problems may name their
+    ``suite``, for a leaderboard. Those are timed, and ``large_share`` does not thin them.
     """
 
     title: str
@@ -45,6 +46,8 @@ class Experiment(_Strict):
     guessed: list[str] | str = []
     # What the report says beside this experiment's figure, which it then opens with.
     headline: str = ""
+    # The presets that run it when `only` does not name it. By default, all of them.
+    presets: list[Name] = []
     repetitions: PositiveInt
     problems: Entries = []
     methods: Entries = []
@@ -82,6 +85,7 @@ class Settings(_Strict):
     results: Path | None = None
     start_from: Path | None = None
     only: str = ""
+    suites: str = ""
     plugins: list[Path] = []
     parameters: dict[str, Any] = {}
     # Where the run was started, which is what relative paths mean. It is not the user's to set.
@@ -94,7 +98,11 @@ class Settings(_Strict):
 
     @property
     def selected(self) -> list[str]:
-        names = self.only.replace(",", " ").split() or self.experiments
+        names = self.only.replace(",", " ").split() or [
+            name
+            for name, one in self.experiments.items()
+            if not one.presets or self.preset in one.presets
+        ]
         return list(dict.fromkeys(map(self.current_name, names)))
 
     def current_name(self, name: str) -> str:
@@ -105,7 +113,7 @@ class Settings(_Strict):
     def alone(self, name: str) -> "Settings":
         """These settings with every other experiment left out."""
         counts = {name: self.repetitions[name]} if name in self.repetitions else {}
-        own = {"experiments": {name: self.experiments[name]}, "repetitions": counts, "only": ""}
+        own = {"experiments": {name: self.experiments[name]}, "repetitions": counts, "only": name}
         return self.model_copy(update=own)
 
     @property

@@ -13,7 +13,7 @@ import numpy as np
 from specmmd._core.execution import serial_blas
 from specmmd.experiments._runner import catalogue
 from specmmd.experiments._runner.plan import Cell
-from specmmd.experiments._runner.store import Stored
+from specmmd.experiments._runner.store import Stored, Timed
 from specmmd.experiments.methods.spectral import families
 from specmmd.experiments.units import Measurement, Problem, Trial, stream
 
@@ -21,6 +21,8 @@ _SECONDS_BETWEEN_SAVES = 20
 # Starting the workers takes about this long, so a shorter job is done without them.
 _SECONDS_ALONE = 2
 _SECONDS_SILENT = 5
+# The fewest times whose median a first call cannot distort.
+_TIMED = 3
 Task = tuple[int, Problem | Measurement, int, list[Any]]
 _Done = tuple[list[Mapping[str, float]], float]
 
@@ -39,8 +41,11 @@ def run_repetition(
             )
         return [values]
     trial = Trial(seed, subject, repetition, units)
-    outcomes = [method.pvalues(trial) for method in units]
-    for method, pvalues in zip(units, outcomes, strict=True):
+    outcomes: list[Mapping[str, float]] = []
+    for method in units:
+        started = time.process_time()
+        pvalues = method.pvalues(trial)
+        outcomes.append(Timed(pvalues, time.process_time() - started))
         if not all(map(_is_pvalue, pvalues.values())):
             raise ValueError(
                 f"{method.key} gave {pvalues} on repetition {repetition} of {subject.key}; "
@@ -76,7 +81,12 @@ def simulate(
             stored.save()
         lacking: dict[int, list[Any]] = {}
         for unit, count in cell.wanted.items():
-            for repetition in stored.of(unit).missing(count):
+            track = stored.of(unit)
+            numbers = set(track.missing(count))
+            if cell.suite and len(numbers | track.seconds.keys()) < _TIMED:
+                # A suite reports times, which outcomes of earlier versions lack.
+                numbers |= set(range(min(count, _TIMED))) - track.seconds.keys()
+            for repetition in numbers:
                 lacking.setdefault(repetition, []).append(unit)
         tasks += [(seed, cell.subject, *one) for one in sorted(lacking.items())]
         owners += [stored] * len(lacking)

@@ -5,10 +5,13 @@
 A problem's cell has a track for each method, whose quantities are the p-values of its rules. A
 measurement's cell has one track, its own. A value is found by its repetition's number and never
 by its position, so runs that overlap, crash or resume can neither move it nor count it twice.
+A method's track also has the processor seconds of those repetitions that were timed.
 """
 
 import hashlib
+import math
 import re
+import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,6 +39,14 @@ def rounded(value: float) -> float:
     return bool(value) if isinstance(value, bool | np.bool_) else float(f"{value:.6g}")
 
 
+class Timed(dict[str, float]):
+    """A method's p-values on one repetition, with the processor seconds that they took."""
+
+    def __init__(self, pvalues: Mapping[str, float], seconds: float) -> None:
+        super().__init__(pvalues)
+        self.seconds = seconds
+
+
 @dataclass
 class Track:
     """One unit's outcomes: for each repetition's number, a value of each quantity."""
@@ -43,12 +54,13 @@ class Track:
     key: str
     quantities: list[Quantity] = field(default_factory=list)
     rows: dict[int, tuple[float, ...]] = field(default_factory=dict)
+    seconds: dict[int, float] = field(default_factory=dict, compare=False)
 
     def __getitem__(self, repetition: int) -> dict[str, float]:
         return dict(zip(self.quantities, self.rows[repetition], strict=True))
 
     def put(self, repetition: int, values: Mapping[str, float]) -> None:
-        """Keep a repetition's values, unless it has some already."""
+        """Keep a repetition's values and its time, each unless it is there already."""
         if not self.quantities:
             self.quantities = [
                 one if isinstance(one, Quantity) else Quantity(one) for one in values
@@ -59,6 +71,13 @@ class Track:
                 "names the same, or raise its version"
             )
         self.rows.setdefault(repetition, tuple(rounded(values[one]) for one in self.quantities))
+        if isinstance(values, Timed):
+            self.seconds.setdefault(repetition, float(f"{values.seconds:.3g}"))
+
+    @property
+    def median_seconds(self) -> float:
+        """The time of one test, or NaN. A median passes over a first call's compiling."""
+        return statistics.median_low(self.seconds.values()) if self.seconds else math.nan
 
     def missing(self, count: int) -> list[int]:
         """Which of the first ``count`` repetitions it lacks."""
@@ -73,14 +92,19 @@ class Track:
         numbers = sorted(self.rows)
         columns = self.columns(numbers).items()
         quantities = [{"name": one, **vars(one), "values": values} for one, values in columns]
-        return {"repetitions": numbers, "quantities": quantities}
+        record: dict[str, Any] = {"repetitions": numbers, "quantities": quantities}
+        if self.seconds:
+            record["seconds"] = [self.seconds.get(number) for number in numbers]
+        return record
 
     @classmethod
     def from_record(cls, key: str, record: dict[str, Any]) -> Self:
         listed = record["quantities"]
         quantities = [Quantity(q["name"], q["symbol"], q["of"], q["at"]) for q in listed]
         rows = zip(*(quantity["values"] for quantity in listed), strict=True)
-        return cls(key, quantities, dict(zip(record["repetitions"], rows, strict=True)))
+        times = zip(record["repetitions"], record.get("seconds", []), strict=False)
+        seconds = {number: time for number, time in times if time is not None}
+        return cls(key, quantities, dict(zip(record["repetitions"], rows, strict=True)), seconds)
 
 
 class Stored:
@@ -152,13 +176,15 @@ class Stored:
         return self._keys[unit]
 
     def _merge(self, tracks: Iterable[Track]) -> bool:
-        """Add the repetitions that are not here yet, and say whether there were any."""
+        """Add the repetitions and times that are not here yet, and say whether there were any."""
         added = False
         for other in tracks:
             own = self.tracks.setdefault(other.key, Track(other.key))
             for repetition in other.rows.keys() - own.rows.keys():
                 own.put(repetition, other[repetition])
                 added = True
+            added |= not other.seconds.keys() <= own.seconds.keys()
+            own.seconds = other.seconds | own.seconds
         return added
 
     def _read(self, path: Path | None) -> tuple[dict[str, Track], list[provenance.Run]]:

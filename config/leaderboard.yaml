@@ -1,0 +1,74 @@
+experiments:
+  leaderboard:
+    title: 'Our extension: the leaderboard'
+    notebook: leaderboard
+    # It needs downloads and extras, and its largest problems take seconds for each test.
+    presets: [paper]
+    # Two other counts are set where they first appear: *pooled, and *slow for tests of over a second.
+    repetitions: 200
+    problems:
+      # For each of the paper's problems, a cell of another experiment where the mean power is middling.
+      - {suite: paper, name: perturbed-uniform, dimension: 1, perturbations: 2, size: 200}
+      - {suite: paper, name: perturbed-uniform, dimension: 2, perturbations: 1, size: 100}
+      - {suite: paper, name: mnist, subset: 3, size: 200}
+      - {suite: paper, name: gaussian-shift, dimension: 50, shift: 0.06, size: 200}
+      - {suite: paper, name: gaussian-scale, dimension: 1, scale: 1.273503, size: 200}
+      - {suite: paper, name: cauchy-shift, dimension: 10, shift: 0.3, size: 200}
+      - {suite: paper, name: von-mises-fisher, dimension: 20, concentration: 1.6, size: 200}
+      - {suite: paper, name: watson, dimension: 20, concentration: 6, size: 500}
+
+      - {suite: published, name: benchmark, size: 100, case: [ar1-500d, equicorrelated-500d, spiked-1500d, spheres-50d, spheres-250d, thin-cube-1000d, sparse-mean-500d, sparse-laplace-500d]}
+      - {suite: published, name: scaled-uniform, dimension: 1, perturbations: 2, size: 500, height: 0.3}
+      - {suite: published, name: scaled-uniform, dimension: 1, perturbations: 2, size: 1500, height: 0.2}
+      - {suite: published, name: scaled-uniform, dimension: 2, perturbations: 2, size: 500, height: 0.6}
+      - {suite: published, name: scaled-uniform, dimension: 2, perturbations: 2, size: 1500, height: 0.4}
+      - {suite: published, name: benchmark, size: 1500, case: corners}
+      - {suite: published, name: benchmark, size: 400, case: scale-2d}
+      - {suite: published, name: benchmark, size: 100, case: [local-scale-20d, location-scale-50d, t10-50d, half-t10-50d, dense-mean-200d]}
+      - {suite: published, name: benchmark, size: [2000, 4000], case: hdgm}
+      - {suite: published, name: benchmark, size: 180, case: blob}
+
+      - {suite: real, name: planted, size: 2000, case: [telescope-background, telescope-bad-join]}
+      - {suite: real, name: planted, size: 500, case: telescope-copula}
+      - {suite: real, name: planted, size: 2000, case: telescope-subgroup}
+      - {suite: real, name: planted, size: 1000, case: [wine-bad-join, digits-gaussian, digits-fewer-fours, digits-mirrored]}
+
+      - {suite: nulls, name: perturbed-uniform, dimension: 1, perturbations: 0, size: 200}
+      - {suite: nulls, name: mnist, subset: 6, size: 200}
+      - {suite: nulls, name: gaussian-shift, dimension: 50, shift: 0, size: 200}
+      - {suite: nulls, name: cauchy-shift, dimension: 10, shift: 0, size: 100}
+      - {suite: nulls, name: von-mises-fisher, dimension: 20, concentration: 0, size: 200}
+      - {suite: nulls, name: benchmark, unchanged: true, size: 100, case: [ar1-500d, t10-50d]}
+      - {suite: nulls, name: benchmark, unchanged: true, size: 180, case: blob}
+      - {suite: nulls, name: planted, unchanged: true, size: 500, case: telescope-copula}
+      - {suite: nulls, name: planted, unchanged: true, size: 100, case: wine-bad-join}
+      - {suite: nulls, name: planted, unchanged: true, size: 200, case: [digits-gaussian, digits-mirrored]}
+
+      # Tune nothing on these. SET="suites=paper,published,real,nulls" leaves them out of a run.
+      - {suite: held-out, name: planted, size: 1000, case: [insurance-bad-join, insurance-healthier]}
+      - {suite: held-out, name: planted, size: 700, case: [marriages-bad-join, marriages-swapped, hadron-noise, patches-transposed]}
+      - {suite: held-out, name: planted, size: 500, case: [red-wine-copula, red-wine-whites, small-digits-subgroup]}
+      - {suite: held-out, name: planted, size: 300, case: blood-doublets}
+    # A later entry's count replaces an earlier one's.
+    methods:
+      - {name: pooled, resamples: 199}
+      - {name: pooled, resamples: 199, repetitions: &pooled 400, where: {suite: [published, real]}}
+      # The paper's test sets aside a tenth of each sample, as spectral_test does.
+      - {name: spectral, split_size: 10, where: {size: 100}}
+      - {name: spectral, split_size: 18, where: {size: 180}}
+      - {name: spectral, split_size: 20, where: {size: 200}}
+      - {name: spectral, split_size: 30, where: {size: 300}}
+      - {name: spectral, split_size: 40, where: {size: 400}}
+      - {name: spectral, split_size: 50, where: {size: 500}}
+      - {name: spectral, split_size: 70, where: {size: 700}}
+      - {name: spectral, split_size: 100, where: {size: 1000}}
+      - {name: spectral, split_size: 150, where: {size: 1500}}
+      - {name: spectral, split_size: 200, where: {size: 2000}}
+      - {name: spectral, split_size: 400, repetitions: &slow 100, where: {size: 4000}}
+      - {name: mmd}
+      - {name: mmdagg}
+      - {name: mmdagg, repetitions: *slow, where: &large {size: [2000, 4000]}}
+      - {name: mmdfuse}
+      - {name: mmdfuse, repetitions: *slow, where: *large}
+      - {name: energy}
+      - {name: boosted-trees}
