@@ -10,7 +10,8 @@ METHODS = [{"name": "energy"}, {"name": "spectral", "split_size": 4, "bandwidth"
 
 
 def stored(results):
-    return [read_record(path)["tracks"] for path in sorted(results.folder.glob("outcomes/*.gz"))]
+    cells = [read_record(path)["tracks"] for path in sorted(results.folder.glob("outcomes/*.gz"))]
+    return [{key: track | {"seconds": None} for key, track in cell.items()} for cell in cells]
 
 
 def test_only_new_work_is_done_and_the_route_does_not_matter(workflow, computed, tmp_path):
