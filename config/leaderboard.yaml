@@ -72,3 +72,8 @@ experiments:
       - {name: mmdfuse, repetitions: *slow, where: *large}
       - {name: energy}
       - {name: boosted-trees}
+      - {name: mmmd}
+      - {name: mmmd, repetitions: *slow, where: {size: 4000}}
+      - {name: edge-count}
+      - {name: kfda}
+      - {name: ctt}
