@@ -4,13 +4,9 @@ import numpy as np
 import pytest
 from scipy import linalg
 
+from specmmd.experiments.methods.klr import KernelLikelihoodRatio, divergences
 from specmmd.experiments.problems.faults import Fault
-from specmmd.experiments.studies.published_benchmarks import (
-    Benchmark,
-    KernelLikelihoodRatio,
-    ScaledUniform,
-    divergences,
-)
+from specmmd.experiments.studies.published_benchmarks import Benchmark, ScaledUniform
 
 from support import binomial_range
 
@@ -54,7 +50,7 @@ def test_divergences_are_the_whitened_difference_of_second_moments():
     whitening = linalg.inv(linalg.sqrtm(mixed + 0.01 * np.eye(12)))
     eigenvalues = linalg.eigvalsh(whitening @ (mixed - of_y) @ whitening)
     expected = np.sum(eigenvalues.clip(-1) ** 2)
-    assert divergences(gram, in_x, np.array([0.01])) == pytest.approx([expected])
+    assert divergences([gram], in_x, np.array([0.01])) == pytest.approx([expected])
 
 
 def test_klr_keeps_its_level_and_finds_a_change_of_scale():

@@ -1,4 +1,4 @@
-"""Problems on which other papers measured their tests, and the kernel likelihood ratio test.
+"""Problems on which other papers measured their tests.
 
 Each case draws a number of rows from P, or from Q if ``changed``. P is N(0, I) unless it says
 otherwise, and AR(ρ) is the correlation matrix ρ^|i−j|.
@@ -10,16 +10,12 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
-from specmmd._core import decisions
-from specmmd._core.distances import distances
-from specmmd._core.execution import serial_blas
-from specmmd._core.samples import as_matrix
 from specmmd._core.types import Array, Floats
 from specmmd.experiments.problems.perturbed_uniform import PerturbedUniform
 from specmmd.experiments.problems.synthetic import four_corners
-from specmmd.experiments.units import Flag, Method, Problem, Samples, among
+from specmmd.experiments.units import Flag, Problem, Samples, among
 
 
 def _autoregressive(rng: Generator, count: int, columns: int, correlation: float) -> Floats:
@@ -164,60 +160,3 @@ class ScaledUniform(PerturbedUniform):
     @property
     def amplitude(self) -> float:
         return float(self.height * np.exp(self.dimension))
-
-
-class KernelLikelihoodRatio(Method):
-    """KLR (arXiv 2508.07982), which compares the samples' second moments in a kernel's space.
-
-    The statistic and its grids are those of the variant KLR0 in its authors' simulations
-    (github.com/leonardoVsantoro/Kernel-Likelihood-Ratio-Two-Sample-Test). They reject when any of
-    the 35 statistics exceeds all of 300 permutations, which need not keep the level; we rank a soft
-    maximum instead. Each permutation takes time cubic in the rows.
-    """
-
-    name = "klr"
-
-    resamples: PositiveInt = 299
-
-    @property
-    def label(self) -> str:
-        return "KLR"
-
-    def step(self, rule: str) -> float:
-        return 1 / self.resamples
-
-    def check(self, problem: Problem) -> None:
-        if sum(problem.sizes) > 2000:
-            raise ValueError("klr takes at most 2,000 rows in all, since its time is cubic")
-
-    @serial_blas()
-    def pvalue(self, x: Array, y: Array, rng: Generator) -> float:
-        rows = np.vstack([as_matrix("x", x), as_matrix("y", y)])
-        squared = distances(rows, rows, "sqeuclidean")
-        if not squared.any():
-            return 1.0
-        median, in_x = np.median(squared[squared > 0]), np.arange(len(rows)) < len(x)
-        labelings = [in_x, *(rng.permutation(in_x) for _ in range(self.resamples))]
-        grams = (np.exp(-squared / (2 * median * factor)) for factor in (0.05, 0.1, 1, 5, 10))
-        ridges = np.logspace(-6, 0, 7)
-        values = np.hstack(
-            [[divergences(gram, one, ridges) for one in labelings] for gram in grams]
-        )
-        return decisions.fuse(decisions.Statistics(values.T, 1e-12 * values.max(axis=0))).pvalue
-
-
-def divergences(gram: Floats, in_x: Array, ridges: Floats) -> Floats:
-    """For each ridge r, the sum of the squared eigenvalues of W(S − S_y)W, with W = (S + r)^−½.
-
-    A row's features are its column of ``gram``, and S is their second moment over x with a
-    hundredth of y mixed in. As in the authors' program, S is shifted to a condition number of at
-    most 10⁹, and eigenvalues below −1 count as −1. Much of the test's power depends on that cut.
-    """
-    of_y = ~in_x / np.sum(~in_x)
-    moments, vectors = np.linalg.eigh((gram * (0.99 * in_x / in_x.sum() + 0.01 * of_y)) @ gram)
-    moments += max(0, 1e-9 * moments[-1] - moments[0])
-    features = vectors.T @ gram[:, ~in_x]
-    difference = np.diag(moments) - features @ features.T / len(features.T)
-    scales = (moments + ridges[:, None]) ** -0.5
-    eigenvalues = np.linalg.eigvalsh(difference * scales[:, None] * scales[:, :, None])
-    return np.asarray(np.square(np.maximum(eigenvalues, -1)).sum(axis=1))

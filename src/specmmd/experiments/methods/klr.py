@@ -1,0 +1,172 @@
+"""The kernel likelihood ratio test."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import PositiveInt
+from threadpoolctl import threadpool_limits
+
+from specmmd._core import decisions
+from specmmd._core.distances import distances
+from specmmd._core.execution import jit
+from specmmd._core.samples import as_matrix
+from specmmd._core.types import Array, Floats
+from specmmd.experiments.units import ALPHA, Flag, Method, Problem
+
+_FACTORS = (0.05, 0.1, 1, 5, 10)
+_RIDGES = np.logspace(-6, 0, 7)
+
+
+class KernelLikelihoodRatio(Method):
+    """KLR (arXiv 2508.07982), which compares the samples' second moments in a kernel's space.
+
+    The statistic and its grids are those of the variant KLR0 in its authors' simulations
+    (github.com/leonardoVsantoro/Kernel-Likelihood-Ratio-Two-Sample-Test). They reject when any of
+    the 35 statistics exceeds all of 300 permutations, which need not keep the level; we rank a soft
+    maximum instead. Each permutation takes time cubic in the rows. Checked against a naive version.
+
+    With ``stop_early`` it stops once too many permutations outrank the observed labeling for a
+    rejection at `ALPHA`. The p-value is then coarser, and still valid. The scale of the soft
+    maximum is that of the permutations so far, so a borderline rejection can be lost.
+    """
+
+    name = "klr"
+
+    resamples: PositiveInt = 299
+    stop_early: Flag = None
+
+    @property
+    def label(self) -> str:
+        return "KLR"
+
+    def step(self, rule: str) -> float:
+        return 1 / self.resamples
+
+    def check(self, problem: Problem) -> None:
+        if sum(problem.sizes) > 2000:
+            raise ValueError("klr takes at most 2,000 rows in all, since its time is cubic")
+
+    def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
+        # SciPy brings a BLAS of its own, which must be loaded before it can be limited.
+        import scipy.linalg  # noqa: F401
+
+        rows = np.vstack([as_matrix("x", x), as_matrix("y", y)])
+        squared = distances(rows, rows, "sqeuclidean")
+        if not squared.any():
+            return 1.0
+        median, in_x = np.median(squared[squared > 0]), np.arange(len(rows)) < len(x)
+        labelings = [in_x, *(rng.permutation(in_x) for _ in range(self.resamples))]
+        allowed = int(ALPHA * len(labelings)) if self.stop_early else 0
+        with threadpool_limits(1, "blas"):
+            features = [reduced(np.exp(-squared / (2 * median * factor))) for factor in _FACTORS]
+            values = []
+            for drawn, labeling in enumerate(labelings):
+                values.append(divergences(features, labeling, _RIDGES))
+                if 0 < allowed <= drawn < self.resamples and _rank(values) > allowed:
+                    # The null chance of having passed the check before, whatever came earlier.
+                    return allowed / drawn
+        return _rank(values) / len(values)
+
+
+def _rank(values: Sequence[Floats]) -> int:
+    """How many of these labelings reach the first one's soft maximum."""
+    grid = np.array(values).T
+    pvalue = decisions.fuse(decisions.Statistics(grid, 1e-12 * grid.max(axis=1))).pvalue
+    return round(pvalue * len(values))
+
+
+def reduced(gram: Floats) -> Floats:
+    """The columns in a basis that leaves out the directions whose second moment is rounding."""
+    values, vectors = np.linalg.eigh(gram)
+    kept = values > 1e-9 * values[-1]
+    return gram if kept.all() else (vectors[:, kept] * values[kept]).T
+
+
+def divergences(features: Sequence[Floats], in_x: Array, ridges: Floats) -> Floats:
+    """For each kernel and ascending ridge r, the sum of the squared eigenvalues of W(S − S_y)W.
+
+    A row's features are its column of the kernel's matrix, which may be `reduced`. S is their
+    second moment over x with a hundredth of y mixed in, and W = (S + r)^−½. As in the authors'
+    program, S is shifted to a condition number of at most 10⁹, and eigenvalues below −1 count as
+    −1. Much of the test's power depends on that cut.
+    """
+    from scipy.linalg import lapack
+
+    of_y = ~in_x / np.sum(~in_x)
+    roots = np.sqrt(0.99 * in_x / in_x.sum() + 0.01 * of_y)
+    sums = np.zeros((len(features), len(ridges)))
+    places, tridiagonals = [], []
+    for k, columns in enumerate(features):
+        weighted, absent = columns * roots, len(in_x) - len(columns)
+        moments, vectors = np.linalg.eigh(weighted @ weighted.T)
+        shift = max(0, 1e-9 * moments[-1] - (0 if absent else moments[0]))
+        moments += shift
+        sums[k] = absent * (shift / (shift + ridges)) ** 2
+        rotated = vectors.T @ (columns[:, ~in_x] * np.sqrt(of_y.max()))
+        difference = np.diag(moments) - rotated @ rotated.T
+
+        # Nothing is cut if S − S_y + S + r is positive definite, and then nothing is for a larger
+        # r. The sum is then a Frobenius norm.
+        cut = len(ridges)
+        while cut and not lapack.dpotrf((difference + np.diag(moments + ridges[cut - 1])).T)[1]:
+            cut -= 1
+        weights = 1 / (moments + ridges[:, None])
+        sums[k, cut:] += np.sum(weights[cut:] @ difference**2 * weights[cut:], axis=1)
+        for r, scales in enumerate(np.sqrt(weights[:cut])):
+            whitened = difference * scales
+            whitened *= scales[:, None]
+            found = lapack.dsytrd(whitened.T, lower=1, lwork=16 * len(scales), overwrite_a=1)
+            places.append(k * len(ridges) + r)
+            tridiagonals.append(found[1:3])
+    sums = sums.ravel()
+    if places:
+        sums[places] += np.square(np.maximum(eigenvalues(tridiagonals), -1)).sum(axis=0)
+    return sums
+
+
+def eigenvalues(tridiagonals: Sequence[tuple[Floats, Floats]]) -> Floats:
+    """A column for each diagonal and off-diagonal; those of smaller matrices start with zeros."""
+    size = max(len(diagonal) for diagonal, _ in tridiagonals)
+    # A multiple of the processor's vector length.
+    diagonals, squares = np.zeros((2, size, -(-len(tridiagonals) // 8) * 8))
+    for lane, (diagonal, beside) in enumerate(tridiagonals):
+        diagonals[-len(diagonal) :, lane] = diagonal
+        squares[-len(diagonal) : -1, lane] = beside**2
+    _diagonalise(diagonals, squares)
+    return diagonals[:, : len(tridiagonals)]
+
+
+@jit(fastmath={"contract"})
+def _diagonalise(diagonals: Floats, squares: Floats) -> None:
+    """The root-free QL iteration of Pal, Walker and Kahan, on all the matrices in step.
+
+    On one matrix each division waits for the last. Side by side they fill the vector units.
+    """
+    size, lanes = diagonals.shape
+    shifts, gammas, pivots = np.empty(lanes), np.empty(lanes), np.empty(lanes)
+    cosines, sines = np.empty(lanes), np.empty(lanes)
+    for top in range(size - 1):
+        # Dropping an off-diagonal entry moves a sum over the eigenvalues by about its square.
+        while squares[top].max() > 1e-16:
+            for b in range(lanes):
+                half, square = (diagonals[top + 1, b] - diagonals[top, b]) / 2, squares[top, b]
+                root = np.sqrt(half * half + square) + 1e-30
+                shifts[b] = diagonals[top, b] - square / (half + np.copysign(root, half))
+                gammas[b] = diagonals[-1, b] - shifts[b]
+                pivots[b], cosines[b], sines[b] = gammas[b] ** 2, 1.0, 0.0
+            for i in range(size - 2, top - 1, -1):
+                here, below = diagonals[i], diagonals[i + 1]
+                beside, beside_below = squares[i], squares[i + 1]
+                for b in range(lanes):
+                    # The floor spares the matrices that have split a case of their own.
+                    square, entry = max(beside[b], 1e-60), here[b]
+                    pivot, last = pivots[b], gammas[b]
+                    total, limit = pivot + square, cosines[b] * square
+                    cosine, sine = pivot / total, square / total
+                    gamma = cosine * (entry - shifts[b]) - sine * last
+                    pivot = gamma * gamma / cosine
+                    beside_below[b], below[b] = sines[b] * total, last + entry - gamma
+                    pivots[b] = pivot if cosine > 1e-100 else limit
+                    gammas[b], cosines[b], sines[b] = gamma, cosine, sine
+            for b in range(lanes):
+                squares[top, b], diagonals[top, b] = sines[b] * pivots[b], shifts[b] + gammas[b]
