@@ -19,16 +19,20 @@ RUN := $(VENV)/bin/python -m
 extras = $(addprefix $(VENV)/.installed-,$(1))
 endif
 
-.PHONY: figures check test lint report verify notebooks book reference benchmark lab
+.PHONY: figures leaderboard check test lint report verify notebooks book reference benchmark lab
 
 # torchvision is large, and is needed only to download MNIST.
 download = $(if $(wildcard data/MNIST/raw/*-ubyte*)$(findstring mnist_,$(SET)),,mnist)
 
-figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),$(download)))
+figures: $(call extras,workflow $(if $(filter paper,$(PRESET)),leaderboard $(download)))
 	$(RUN) snakemake --cores $(CORES) --nolock --rerun-incomplete --scheduler greedy \
 		$(if $(PROFILE),--profile $(PROFILE),--quiet rules host reason) $(FLAGS) \
 		$(if $(CONFIG),--configfile $(CONFIG)) \
 		--config preset=$(PRESET) $(if $(ONLY),only="$(ONLY)") $(SET)
+
+leaderboard: $(call extras,workflow)
+	$(RUN) specmmd.experiments leaderboard results/leaderboard $(if $(CONFIG),--config "$(CONFIG)") \
+		$(if $(SUITES),--suites "$(SUITES)") $(if $(REPETITIONS),--repetitions $(REPETITIONS))
 
 # A file's tests share fixtures, so each file stays in one process. More than four gain little.
 PYTEST := $(RUN) pytest --numprocesses $(CORES:all=auto) --maxprocesses 4 --dist loadfile

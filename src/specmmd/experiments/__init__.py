@@ -18,11 +18,13 @@ _HOMES = {
     "_analysis.published": ["published", "published_checks", "published_power"],
     "_analysis.drawing": ["draw", "draw_dots", "panels", "plot_sample"],
     "_analysis.plots": ["plot_power"],
+    "_analysis.standings": ["Standings"],
     "_analysis.display": ["show"],
     "_runner.results": ["Results", "claims_table"],
     "_runner.export": ["save"],
     "_runner.study": ["Study"],
     "_runner.direct": ["run"],
+    "_runner.leaderboard": ["leaderboard"],
 }
 _MODULES = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = sorted(_MODULES)

@@ -48,6 +48,12 @@ def _publish(folder: Path, target: Path, notebooks: Path) -> None:
     print(publish(folder, target, notebooks))
 
 
+def _leaderboard(**options: Any) -> None:
+    from specmmd.experiments._runner.leaderboard_command import print_leaderboard
+
+    print_leaderboard(**options)
+
+
 def _verify(folder: Path, seed: int | None, samples: int, notebooks: Path, **options: Any) -> None:
     from specmmd._core.checks import whole_number
     from specmmd.experiments._runner.verify import verify
@@ -85,6 +91,10 @@ def main(arguments: list[str] | None = None) -> None:
     verify.add_argument("--thorough", action="store_true", help="every track's last repetition too")
     verify.add_argument("--mnist-folder", type=Path)
     verify.add_argument("--notebooks", type=Path, default=Path("notebooks"))
+    ranking = command(_leaderboard, "leaderboard", "rank a study's methods among the stored ones")
+    ranking.add_argument("--config", type=Path)
+    ranking.add_argument("--suites")
+    ranking.add_argument("--repetitions", type=int)
     refresh = command(_notebooks, "notebooks", "refresh the outputs of a folder of notebooks")
     refresh.add_argument("names", nargs="*")
     refresh.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")

@@ -186,6 +186,24 @@ def slope(x: Floats, y: Floats) -> Floats:
     return (centred * y).sum(axis=-1) / (centred**2).sum(axis=-1)
 
 
+def mean_rate(groups: Sequence[Array]) -> Estimate:
+    """The mean of some groups' rates. Its interval is for equal rates, which vary the most."""
+    trials = len(groups) ** 2 / sum(1 / len(group) for group in groups)
+    return Estimate.binomial(float(np.mean([group.mean() for group in groups])), round(trials))
+
+
+def mean_difference(pairs: Sequence[tuple[Array, Array]]) -> Estimate:
+    """The mean over groups of a difference of paired rates, with McNemar's standard error."""
+    value = float(np.mean([first.mean() - second.mean() for first, second in pairs]))
+    variance = sum(np.sum(first != second) / len(first) ** 2 for first, second in pairs)
+
+    def at(risk: float) -> Interval:
+        radius = _critical(risk) * math.sqrt(variance) / len(pairs)
+        return Interval(value, max(value - radius, -1.0), min(value + radius, 1.0))
+
+    return Estimate(at)
+
+
 def wilson(share: float, trials: int, risk: float = 0.05) -> Interval:
     """Wilson's score interval for a binomial proportion."""
     weight = _critical(risk) ** 2 / trials

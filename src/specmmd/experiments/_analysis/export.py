@@ -27,6 +27,7 @@ _LATEX |= {digit: f"$^{number}$" for number, digit in enumerate("⁰¹²³⁴⁵
 _LATEX |= {sign: f"\\{sign}" for sign in "&%$#_{}"} | {sign: f"${sign}$" for sign in "<>|"}
 _LATEX |= {"−": "$-$", "⁻": "$^-$", "\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}"}
 _LATEX |= {"[": "{[}", "*": "{*}"}
+_ESCAPES = str.maketrans(_LATEX)
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -39,13 +40,16 @@ def to_csv(table: pd.DataFrame) -> str:
     return str(table.astype(object).map(as_text).to_csv(index=False, lineterminator="\n"))
 
 
+def escape_latex(text: str) -> str:
+    return text.translate(_ESCAPES)
+
+
 def to_latex(table: pd.DataFrame) -> str:
     """For the packages longtable and booktabs."""
-    escapes = str.maketrans(_LATEX)
 
     def as_text(value: Any) -> str:
         text = "" if pd.isna(value) else f"{value:g}" if isinstance(value, float) else str(value)
-        return text.translate(escapes)
+        return escape_latex(text)
 
     text = table.astype(object).map(as_text).rename(columns=as_text)
     return str(text.to_latex(index=False, longtable=True, escape=False))

@@ -72,24 +72,24 @@ def run(
     1    2.0    1.0
     """
     count, seed = whole_number("repetitions", repetitions, 1), whole_number("seed", seed, 0)
-    wanted = dict.fromkeys(_units(Method, methods, "methods"), count)
+    wanted = dict.fromkeys(as_units(Method, methods, "methods"), count)
     cells = []
-    for problem in _units(Problem, problems, "problems"):
+    for problem in as_units(Problem, problems, "problems"):
         for method in wanted:
             check_pair(problem, method, "methods")
         cells.append(Cell(problem, wanted))
     place = None if folder is None else require_writable(Path(folder))
-    start = _committed_run() if reuse else None
+    start = committed_run() if reuse else None
     outcomes = tabulate(cells, simulate(cells, seed, place, start_from=start, interactive=True))
     return outcomes if pvalues else as_table(outcomes)
 
 
-def _committed_run() -> Path | None:
+def committed_run() -> Path | None:
     roots = [Path.cwd(), *Path.cwd().parents, Path(__file__).parents[4]]
     return next((root / REFERENCE for root in roots if (root / REFERENCE).is_dir()), None)
 
 
-def _units(kind: type[Kind], given: Any, argument: str) -> list[Kind]:
+def as_units(kind: type[Kind], given: Any, argument: str) -> list[Kind]:
     found: list[Kind] = []
     one = isinstance(given, Unit | Mapping | str) or not isinstance(given, Iterable)
     for index, entry in enumerate([given] if one else given):

@@ -101,7 +101,7 @@ class Plan:
         for place, entry in self.settings.experiments[name].entries("measurements").items():
             where = f"experiments.{name}.{place}"
             count = self._repetitions(name, entry, where, large=False)
-            for one in catalogue.expand(Measurement, _own(entry), where, self._parameters):
+            for one in catalogue.expand(Measurement, unit_settings(entry), where, self._parameters):
                 found[one.key] = Cell(one, {one: count})
         return list(found.values())
 
@@ -123,7 +123,7 @@ class Plan:
         for place, entry in experiment.entries("methods").items():
             where = f"experiments.{name}.{place}"
             matching = _matching(list(cells.values()), entry.get("where", {}), f"{where}.where")
-            methods = catalogue.expand(Method, _own(entry), where, self._parameters)
+            methods = catalogue.expand(Method, unit_settings(entry), where, self._parameters)
             for problem, cell in matching:
                 large = problem.size >= _LARGE and not cell.suite
                 count = self._repetitions(name, entry, where, large=large)
@@ -161,7 +161,7 @@ def check_pair(problem: Problem, method: Method, where: str) -> None:
         raise ValueError(f"{where}: on {problem.key}, {error}") from None
 
 
-def _own(entry: Mapping[str, Any]) -> dict[str, Any]:
+def unit_settings(entry: Mapping[str, Any]) -> dict[str, Any]:
     """An entry's settings, less those that are the plan's business and not the unit's."""
     return {key: value for key, value in entry.items() if key not in ("where", "repetitions")}
 

@@ -24,7 +24,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$")]
 Share = Annotated[float, Field(gt=0)]
 Entries = list[dict[str, Any]]
 REFERENCE = Path("results", "reference")
-_SHORTCUTS = ("split_size", "resamples", "lambdas")
+SHORTCUTS = ("split_size", "resamples", "lambdas")
 
 
 class _Strict(BaseModel):
@@ -133,18 +133,12 @@ def load_settings(folder: Path, overrides: Mapping[str, Any]) -> Settings:
     require_known("preset", [preset], presets)
     merged: dict[str, Any] = {"preset": preset}
     for path in [*sorted(folder.glob("*.yaml")), folder / "presets" / f"{preset}.yaml"]:
-        try:
-            content = yaml.safe_load(path.read_bytes())
-        except yaml.YAMLError as error:
-            raise ValueError(f"{path} is not valid YAML: {error}") from None
-        if not isinstance(content, dict):
-            raise ValueError(f"{path} must hold lines of the form 'setting: value'")
-        merged = _merge(merged, content)
+        merged = _merge(merged, read_yaml(path))
     # A preset may name a study that has been deleted.
     counts = merged.get("repetitions", {})
     merged["repetitions"] = {name: counts[name] for name in counts if name in merged["experiments"]}
     merged = _merge(merged, _without_aliases(overrides, merged["experiments"]))
-    shortcuts = {name: merged.pop(name) for name in _SHORTCUTS if name in merged}
+    shortcuts = {name: merged.pop(name) for name in SHORTCUTS if name in merged}
     merged = _merge(merged, {"parameters": shortcuts})
     if isinstance(merged["repetitions"], int):
         merged["repetitions"] = dict.fromkeys(merged["experiments"], merged["repetitions"])
@@ -156,6 +150,16 @@ def load_settings(folder: Path, overrides: Mapping[str, Any]) -> Settings:
     if earlier and earlier != settings.folder and not earlier.is_dir():
         raise ValueError(f"start_from: there is no folder {earlier}")
     return settings
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.safe_load(path.read_bytes())
+    except yaml.YAMLError as error:
+        raise ValueError(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(content, dict):
+        raise ValueError(f"{path} must hold lines of the form 'setting: value'")
+    return content
 
 
 def _without_aliases(overrides: Mapping[str, Any], experiments: Any) -> dict[str, Any]:

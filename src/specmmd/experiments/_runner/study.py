@@ -11,6 +11,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from specmmd.experiments._analysis import captions, claims, display, drawing, export
+from specmmd.experiments._analysis.standings import Standings
+from specmmd.experiments._runner.entrants import stored_entries
 from specmmd.experiments._runner.plan import Plan
 from specmmd.experiments._runner.records import settings_path, write_settings
 from specmmd.experiments._runner.results import (
@@ -75,6 +77,8 @@ class Study:
     ) -> None:
         self._results = Results(folder)
         self.name = name = self._results.settings.current_name(name)
+        # Where the outcomes are, which a change of the settings moves.
+        self._place = self._results.folder
         self._tables: dict[str, pd.DataFrame] = {}
         self._output = None if output is None else require_writable(Path(output))
         self._in_place = bool(self._output and self._output.resolve() == Path(folder).resolve())
@@ -123,6 +127,13 @@ class Study:
     def run(self) -> pd.DataFrame:
         """The outcomes, as `Results.outcomes` gives them."""
         return self._outcomes.copy()
+
+    def standings(self) -> Standings:
+        """How the methods compare, for an experiment whose problems name their ``suite``."""
+        if not all(cell.suite for cell in self._plan.all_cells):
+            raise ValueError(f"{self.name} has no standings: give each of its problems a suite")
+        self.run()
+        return Standings(stored_entries(self._plan.all_cells, self.seed, self._place))
 
     def save(self, figure: Figure) -> display.Shown:
         """Write the experiment's table and this figure to ``output``, and show the figure."""
@@ -176,7 +187,7 @@ class Study:
             if self._output and not (self._in_place and self.name in self._results._changed):
                 settings_path(self._output, self.name).unlink(missing_ok=True)
             return self._results.outcomes(self.name)
-        place = self._output or source.resolve().with_name("scratch")
+        place = self._place = self._output or source.resolve().with_name("scratch")
         filled = simulate(cells, self.seed, place, start_from=source, interactive=True)
         if self._is_changed or not self._in_place:
             write_settings(place, self._settings, self.name)

@@ -27,7 +27,7 @@ from specmmd.experiments._runner.results import Results, claims_table
 from specmmd.experiments._runner.simulate import Task, compute
 from specmmd.experiments._runner.store import Stored, Track, rounded
 from specmmd.experiments._runner.study import Study
-from specmmd.experiments.units import Measurement, Problem
+from specmmd.experiments.units import Measurement, Method, Problem
 
 _STEPS_ALLOWED = 2
 # After a near-tie, so many earlier repetitions tell rounding from values that are out of place.
@@ -151,6 +151,9 @@ def _recomputable(
             for unit in cell.wanted:
                 if version_in(tracks[unit].key, unit) < unit.version:
                     found.skipped[_where(subject, unit)] = "an earlier version made it"
+                    del tracks[unit]
+                elif isinstance(unit, Method) and (reason := unit.missing()):
+                    found.skipped[unit.key] = reason
                     del tracks[unit]
             if isinstance(subject, Problem) and (reason := subject.missing()):
                 found.skipped[subject.key] = reason

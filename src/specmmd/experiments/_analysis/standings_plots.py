@@ -1,0 +1,100 @@
+"""The standings' two figures: power against time, and a heat map of methods by problems."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from specmmd import _style
+from specmmd.experiments._analysis.drawing import STYLE, panels
+from specmmd.experiments._analysis.estimates import Estimate
+
+# Labels are users' text, in which a dollar is a dollar.
+_STYLE = STYLE | {"text.parse_math": False}
+_MARKERS = "osD^vP<X>pd"
+
+
+class Point(NamedTuple):
+    label: str
+    seconds: float
+    power: Estimate
+    ranked: bool
+    timed_here: bool
+
+
+def _name(label: str, ranked: bool) -> str:
+    return textwrap.fill(label if ranked else f"{label}, unranked", 32)
+
+
+@mpl.rc_context(_STYLE)
+def power_against_time(groups: Sequence[tuple[str, Sequence[Point]]]) -> Figure:
+    """A panel for each title and its points. A method looks the same in all of them."""
+    figure, drawn = panels(count=len(groups), size=(3.3, 3.3))
+    figure.set_figwidth(figure.get_figwidth() + 2)
+    methods = {point.label: point for _, points in groups for point in points}
+    styles: dict[str, Any] = {}
+    for point, colour, marker in zip(methods.values(), cycle(_style.COLOURS), cycle(_MARKERS)):
+        name = _name(point.label, point.ranked)
+        style = {"color": colour, "marker": marker, "markersize": 5.5, "linestyle": ""}
+        if not point.ranked:
+            style["markerfacecolor"] = "white"
+        if point.timed_here:
+            name += "\ntimed on another machine"
+            style |= {"marker": "*", "markersize": 11}
+        styles[point.label] = style | {"label": name}
+    for axes, (title, points) in zip(drawn, groups, strict=True):
+        for point in points:
+            seconds, (value, low, high) = max(point.seconds, 1e-5), point.power()
+            axes.vlines(seconds, low, high, color=styles[point.label]["color"], linewidth=1)
+            axes.plot(seconds, value, **styles[point.label])
+        axes.set(title=title, xlabel="Processor seconds for one test", ylabel="Mean power")
+        axes.set(ylim=(0, 1.02), xscale="log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+        times = [max(point.seconds, 1e-5) for point in points if point.seconds >= 0] or [1]
+        low, high = math.log10(min(times)) - 0.1, math.log10(max(times)) + 0.1
+        axes.set_xlim(10.0 ** math.floor(low), 10.0 ** math.ceil(high))
+        axes.grid(color="0.92")
+    handles = [Line2D([], [], **style) for style in styles.values()]
+    figure.legend(handles=handles, loc="outside right center", frameon=False, labelspacing=0.6)
+    return figure
+
+
+@mpl.rc_context(_STYLE)
+def heat_map(powers: pd.DataFrame, ranked: Sequence[bool], nulls: str) -> Figure:
+    """Rates in percent, with a block of rows for each suite, and each problem's best in bold."""
+    blocks = dict(list(powers.groupby("suite", sort=False)))
+    size = (2.2 + 0.36 * max(powers.shape[1], 6), 1.7 + 0.145 * len(powers) + 0.1 * len(blocks))
+    figure = Figure(size, layout="constrained")
+    heights = [len(block) for block in blocks.values()]
+    drawn = figure.subplots(len(blocks), squeeze=False, height_ratios=heights)[:, 0]
+    colours = mpl.colormaps["Blues"].with_extremes(bad="0.85")
+    for axes, (suite, block) in zip(drawn, blocks.items(), strict=True):
+        values = block.to_numpy()
+        axes.pcolormesh(values, cmap=colours, vmin=0, vmax=1, edgecolor="white", linewidth=0.3)
+        for (row, column), value in np.ndenumerate(values):
+            most = np.nanmax(values[row], initial=1e-9, where=ranked)
+            best = suite != nulls and ranked[column] and value == most
+            font: Any = {"color": "white" if value > 0.6 else "black", "size": 6.5}
+            font |= {"weight": "bold" if best else "normal", "in_layout": False}
+            words = "–" if np.isnan(value) else f"{100 * value:.0f}"
+            axes.text(column + 0.5, row + 0.55, words, ha="center", va="center", **font)
+        problems = [problem.removesuffix(" (null)") for _, problem in block.index]
+        axes.set_yticks(np.arange(len(block)) + 0.5, problems, size=7)
+        axes.set(xticks=[], ylim=(len(block), 0), ylabel=suite, facecolor="0.85")
+        axes.yaxis.set_label_position("right")
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+    drawn[0].xaxis.tick_top()
+    slanted: Any = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
+    names = [_name(*column) for column in zip(powers.columns, ranked, strict=True)]
+    drawn[0].set_xticks(np.arange(len(names)) + 0.5, names, **slanted)
+    drawn[-1].set_xlabel("Rejections in percent. Bold: the most. Grey: not run.", size=7.5)
+    return figure
