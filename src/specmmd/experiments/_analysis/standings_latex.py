@@ -9,10 +9,11 @@ import pandas as pd
 from specmmd.experiments._analysis.export import escape_latex
 
 _CAPTION = (
-    "Mean power at level 0.05 on so many problems, with the half-width of its 95\\% interval. "
-    "A rank, in parentheses, is 1 plus the number of methods that are significantly better on the "
-    "same samples. The last columns give the mean of the problems' ranks, the worst shortfall in "
-    "power against the best method, the type-I error, and the processor seconds of one test."
+    "Mean power at level 0.05, with the half-width of its 95\\% interval. Under each suite is its "
+    "number of problems. A rank, in parentheses, is 1 plus the number of methods that are "
+    "significantly better on the same samples. The last columns give the mean of the problems' "
+    "ranks, the worst shortfall in power against the best method, the type-I error, and the "
+    "processor seconds of one test."
 )
 _PARTIAL = (
     "A power in italics is over only as many problems as its superscript says; two methods are "
@@ -53,7 +54,12 @@ def compact_table(
         caption.append("The last columns leave out the held-out problems.")
     if table["timed_here"].any():
         caption.append(_TIMED_HERE)
-    columns = "@{}" + ("p{7.5em}" if is_long else "l") + "l@{\\,}r" * len(counts) + "rrrr@{}"
+    columns = (
+        "@{}"
+        + (f"p{{{max(15 - 2 * len(counts), 7)}em}}" if is_long else "l")
+        + "l@{\\,}r" * len(counts)
+        + "rrrr@{}"
+    )
     start = [r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering"]
     start += [rf"\caption{{{' '.join(caption)}}}", r"\smallskip"]
     start += [r"\footnotesize" if len(counts) < 4 else r"\scriptsize"]
