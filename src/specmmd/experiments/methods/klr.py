@@ -116,12 +116,12 @@ def divergences(features: Sequence[Floats], in_x: Array, ridges: Floats) -> Floa
             whitened = difference * scales
             whitened *= scales[:, None]
             found = lapack.dsytrd(whitened.T, lower=1, lwork=16 * len(scales), overwrite_a=1)
-            places.append(k * len(ridges) + r)
+            places.append((k, r))
             tridiagonals.append(found[1:3])
-    sums = sums.ravel()
     if places:
-        sums[places] += np.square(np.maximum(eigenvalues(tridiagonals), -1)).sum(axis=0)
-    return sums
+        clipped = np.maximum(eigenvalues(tridiagonals), -1)
+        sums[tuple(np.transpose(places))] += np.square(clipped).sum(axis=0)
+    return sums.ravel()
 
 
 def eigenvalues(tridiagonals: Sequence[tuple[Floats, Floats]]) -> Floats:

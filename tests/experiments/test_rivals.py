@@ -1,0 +1,246 @@
+"""The leaderboard's rivals, against naive versions and on awkward samples."""
+
+import sys
+from contextlib import nullcontext
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy import linalg
+from scipy.spatial.distance import cdist
+
+from specmmd._core.labelings import Labelings
+from specmmd.experiments.methods import ctt, deep_kernel, edge_count, kfda, klr, mmmd
+from specmmd.kernels import Gaussian
+
+from support import binomial_range
+
+METHODS = [
+    mmmd.Mmmd(resamples=39),
+    edge_count.EdgeCount(resamples=39),
+    kfda.TruncatedKfda(resamples=39, landmarks=20),
+    ctt.CompressThenTest(resamples=199),
+    deep_kernel.DeepKernel(resamples=39, steps=5, width=8),
+]
+
+
+@pytest.fixture(params=METHODS, ids=lambda method: method.name)
+def method(request):
+    if reason := request.param.missing():
+        pytest.skip(reason)
+    return request.param
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def naive_mmd(gram, in_x):
+    def within(side):
+        block = gram[side][:, side]
+        return block[~np.eye(len(block), dtype=bool)].mean()
+
+    return within(in_x) + within(~in_x) - 2 * gram[in_x][:, ~in_x].mean()
+
+
+@pytest.mark.parametrize("tied", [False, True])
+def test_the_level_holds_with_unequal_sizes(method, tied, rng):
+    def null():
+        rows = rng.integers(3, size=(22, 2)) if tied else rng.standard_t(3, size=(22, 2))
+        return method.pvalue(rows[:9], rows[9:], rng)
+
+    low, high = binomial_range(100, 0.2)
+    # Ties may only make a test conservative.
+    assert (0 if tied else low) <= sum(null() <= 0.2 for _ in range(100)) <= high
+
+
+def test_a_clear_difference_is_found_in_one_column_or_beside_a_constant(method, rng):
+    x, y = rng.normal(size=30), rng.normal(3, size=41)
+    assert method.pvalue(x, y, rng) <= 0.05
+    assert method.pvalue(*(np.c_[side.round(), 0 * side + 7] for side in (x, y)), rng) <= 0.05
+    assert method.pvalue(np.zeros(30), np.ones(41), rng) <= 0.05
+
+
+def test_equal_rows_show_no_difference(method, rng):
+    assert method.pvalue(np.ones((20, 2)), np.ones((25, 2)), rng) > 0.05
+
+
+def test_the_seed_fixes_the_pvalue_in_any_common_unit(method, rng):
+    for seed in range(3):
+        x, y = rng.normal(size=(2, 12, 3))
+        first, second = (
+            method.pvalue(unit * x, unit * y, np.random.default_rng(seed)) for unit in (1, 1024)
+        )
+        assert first == second
+
+
+def test_mmmd_is_the_mahalanobis_distance_of_six_mmds(rng):
+    rows, in_x = rng.normal(size=(20, 3)), np.arange(20) < 8
+    scaled = [cdist(rows, rows) * rate**0.5 / 1.7 for rate in (2, 1, 0.5)]
+    grams = [np.exp(-(one**power)) for power in (2, 1) for one in scaled]
+    centring = np.eye(20) - 1 / 20
+    covariance = np.array([[np.trace(centring @ a @ centring @ b) for a in grams] for b in grams])
+    inverse = np.linalg.inv(covariance + 1e-5 * covariance.diagonal().min() * np.eye(6))
+    mmds = np.array([naive_mmd(gram, in_x) for gram in grams])
+    found = mmmd.mahalanobis(mmds[:, None], mmmd.null_covariance(mmmd.mixed_kernels(1.7), rows))
+    assert found == pytest.approx([mmds @ inverse @ mmds])
+
+
+def test_the_graph_joins_nearest_neighbours_and_makes_no_hubs_of_ties(rng):
+    rows = rng.normal(size=(300, 3))
+    nearest = cdist(rows, rows).argsort(axis=1)[:, 1:5]
+    expected = [(i, j) for i in range(300) for j in nearest[i]]
+    assert list(map(tuple, edge_count.neighbour_graph(rows, 4))) == expected
+    assert set(np.bincount(edge_count.neighbour_graph(0 * rows, 4).ravel())) == {8}
+
+
+def test_the_edge_count_is_standardised_over_all_labelings(rng):
+    edges = edge_count.neighbour_graph(rng.normal(size=(11, 2)), 2)
+    members = np.array([np.isin(range(11), chosen) for chosen in combinations(range(11), 4)])
+    counts = np.array([side[:, edges].all(axis=2).sum(axis=1) for side in (members, ~members)])
+    centred = counts - counts.mean(axis=1, keepdims=True)
+    expected = np.sum(centred * np.linalg.solve(np.cov(counts, bias=True), centred), axis=0)
+    labelings = Labelings(members.astype(np.uint8), (4, 7))
+    assert edge_count.generalized_count(edges, labelings) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("landmarks", [30, 15])
+def test_kfda_whitens_by_each_labelings_own_covariance(landmarks, rng):
+    rows, kernel = rng.normal(size=(30, 4)), Gaussian(3.0)
+    rows[:12] += 0.7
+    labelings = Labelings.observed(np.arange(30) < 12).resampled(5, rng)
+    across = kernel(rows, rows[:landmarks])
+    gram = across @ np.linalg.solve(across[:landmarks], across.T)
+    found = kfda.fisher_ratios(kernel, rows, landmarks, labelings, 10)
+    for in_x, ratios in zip(labelings.members.astype(bool), found.T, strict=True):
+        centring = np.eye(30) - np.outer(in_x, in_x) / 12 - np.outer(~in_x, ~in_x) / 18
+        values, vectors = np.linalg.eigh(centring @ gram @ centring / 30)
+        projections = vectors.T @ centring @ gram @ (in_x / 12 - ~in_x / 18)
+        terms = 12 * 18 / 30**2 * (projections[:-11:-1] / values[:-11:-1]) ** 2
+        assert ratios == pytest.approx(terms.cumsum(), rel=1e-4, abs=1e-6)
+
+
+def test_ctt_has_the_statistics_of_its_package(rng):
+    package = pytest.importorskip("goodpoints.ctt")
+    x, y = rng.normal(size=(2, 64, 2))
+    widths = np.array([0.5, 2.0])
+    theirs = package.actt(x, y, g=2, B=1, B_2=30, B_3=0, lam=widths, weights=widths, null_seed=1)
+    again = np.random.default_rng(1)
+    members = np.array([again.permutation(32) < 16 for _ in range(30)], np.uint8)
+    bins = np.vstack([x, y]).reshape(32, 4, 2)
+    ours = ctt.coreset_mmds(bins, widths**2, Labelings(members, (16, 16)))
+    for width, values in zip(widths, ours.values, strict=True):
+        # Theirs is the biased estimate, which at equal sizes is an increasing affine map of ours.
+        assert np.corrcoef(values, theirs.estimator_values_2[width])[0, 1] > 1 - 1e-9
+
+
+def test_ctt_thins_within_bins_and_drops_few_rows(rng):
+    pytest.importorskip("goodpoints")
+    bins = rng.random((6, 64, 1)) + np.arange(6)[:, None, None]
+    coresets = ctt.CompressThenTest().compress(bins, np.ones(1), rng)
+    assert coresets.shape == (6, 32, 1)
+    # Random halves would miss their bins' means by about 0.04.
+    assert coresets.mean(axis=1) == pytest.approx(bins.mean(axis=1), abs=0.005)
+    assert list(map(ctt.bin_size, [63, 100, 1000, 2000, 4096])) == [1, 4, 16, 64, 256]
+
+
+def test_ctt_names_its_extra(monkeypatch, rng):
+    monkeypatch.setitem(sys.modules, "goodpoints", None)
+    with pytest.raises(ValueError, match=r"specmmd\[leaderboard\]"):
+        ctt.CompressThenTest().pvalue(*rng.normal(size=(2, 9)), rng)
+
+
+def test_the_deep_kernels_gradients_are_those_of_its_naive_criterion(rng):
+    x, y = rng.normal(size=(2, 7, 2)) / 2
+    rows, network = np.vstack([x, y]), deep_kernel.Network.start(x, y, 3, rng)
+    network.scalars[2] = -0.5
+
+    def naive():
+        features = rows
+        for layer in network.layers[:-1]:
+            features = np.logaddexp(0, features @ layer[:-1] + layer[-1])
+        features = features @ network.layers[-1][:-1] + network.layers[-1][-1]
+        embedded = np.hstack([features, rows])
+        gram = network.kernel(embedded, embedded)
+        pairs = gram[:7, :7] + gram[7:, 7:] - gram[:7, 7:] - gram[7:, :7]
+        return pairs[~np.eye(7, dtype=bool)].mean() / np.sqrt(4 * pairs.mean(axis=1).var() + 1e-8)
+
+    for parameter, gradient in zip(network.parameters, network.gradients(rows), strict=True):
+        for place in np.ndindex(parameter.shape):
+            parameter[place] += 1e-6
+            above = naive()
+            parameter[place] -= 2e-6
+            assert gradient[place] == pytest.approx((above - naive()) / 2e-6, abs=1e-6)
+            parameter[place] += 1e-6
+
+
+def test_training_improves_the_deep_kernel_on_fresh_rows(rng):
+    x, y = rng.normal(size=(2, 1500, 6)) / 12**0.5
+    y[:, 0] *= 2
+
+    def criterion(steps):
+        method = deep_kernel.DeepKernel(steps=steps)
+        network = method.train(x[:1000], y[:1000], np.random.default_rng(1))
+        held = np.vstack([x[1000:], y[1000:]])
+        embedded = np.hstack([network.forward(held)[0][-1], held])
+        return deep_kernel.criterion(network.kernel(embedded, embedded))[0]
+
+    assert criterion(100) > criterion(1) > 0
+
+
+def test_klr_finds_eigenvalues_of_split_and_unequal_matrices(rng):
+    matrices = [
+        (rng.normal(size=30), rng.normal(size=29)),
+        (rng.normal(size=12), rng.normal(size=11) * (np.arange(11) % 3 > 0)),
+        (np.ones(30), np.full(29, 1e-5)),
+        (np.zeros(6), np.ones(5)),
+        (np.array([-3.0]), np.empty(0)),
+    ]
+    for (diagonal, beside), found in zip(matrices, klr.eigenvalues(matrices).T, strict=True):
+        expected = linalg.eigvalsh(np.diag(diagonal) + np.diag(beside, -1))
+        padded = np.pad(expected, (0, 30 - len(expected)))
+        assert np.sort(found) == pytest.approx(np.sort(padded), abs=1e-7)
+
+
+@pytest.mark.parametrize("columns", [1, 20])
+def test_klrs_shortcuts_change_no_statistic(columns, rng):
+    rows, in_x = rng.normal(size=(40, columns)), np.arange(40) < 23
+    gram, ridges = Gaussian(2.0 * columns)(rows, rows), np.logspace(-6, 0, 7)
+    of_x, of_y = (gram[:, side] @ gram[side] / side.sum() for side in (in_x, ~in_x))
+    mixed = 0.99 * of_x + 0.01 * of_y
+    least, *_, most = linalg.eigvalsh(mixed)
+    mixed += max(0, 1e-9 * most - least) * np.eye(40)
+    spectra = [linalg.eigvalsh(mixed - of_y, mixed + ridge * np.eye(40)) for ridge in ridges]
+    features = klr.reduced(gram)
+    assert (len(features) < 40) == (columns == 1)
+    expected = np.square(np.clip(spectra, -1, None)).sum(axis=1)
+    assert klr.divergences([features], in_x, ridges) == pytest.approx(expected, rel=1e-6)
+
+
+def test_klr_stops_early_with_a_valid_pvalue(monkeypatch, rng):
+    calls = []
+
+    def exchangeable(*_):
+        calls.append(None)
+        return rng.exponential(size=3)
+
+    monkeypatch.setattr(klr, "divergences", exchangeable)
+    monkeypatch.setattr(klr, "threadpool_limits", lambda *_: nullcontext())
+    method = klr.KernelLikelihoodRatio(resamples=39, stop_early=True)
+    pvalues = np.array([method.pvalue(np.zeros(2), np.ones(2), rng) for _ in range(600)])
+    for level in (0.05, 0.25, 0.5):
+        low, high = binomial_range(600, level)
+        assert low <= np.sum(pvalues <= level) <= high
+    assert len(calls) < 600 * 12
+
+
+def test_klr_keeps_its_seeded_pvalues_and_rejections(rng):
+    x, y = rng.normal(size=(2, 12, 4))
+
+    def pvalues(**settings):
+        method = klr.KernelLikelihoodRatio(resamples=39, **settings)
+        return [method.pvalue(x, scale * y, np.random.default_rng(1)) for scale in (1, 1.5, 4)]
+
+    assert pvalues() == [0.725, 0.175, 0.025]
+    assert pvalues(stop_early=True)[-1] == 0.025
