@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +11,10 @@ from specmmd._core.axes import Axes
 from specmmd._core.execution import jit
 from specmmd._core.types import Array, Floats, Kernel
 from specmmd._pooled.blocks import Blocks, centred_within
-from specmmd._pooled.ranks import Ranks
+from specmmd._pooled.ranks import Ranks, add_shapes
+
+# Rows × columns², in the search for correlated pairs.
+_MOST_WORK, _CHUNK = 2**32, 256
 
 
 class Reference:
@@ -35,6 +39,25 @@ class RankedReference(Reference):
         self.scores = self.ranking.normal_scores(self.ranks)
         self.axes = Axes.of(self.scores)
 
+    @cached_property
+    def closest_pairs(self) -> Array:
+        """By side and pair, each column and its most correlated partner, the clearest pair first.
+
+        With one partner each, a large module of columns cannot take every place.
+        """
+        scores = self.scores[: _MOST_WORK // self.scores.shape[1] ** 2]
+        centred = (scores - scores.mean(axis=0)).astype(np.float32)
+        centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-6)
+        partners, strengths = [], []
+        for left in range(0, centred.shape[1], _CHUNK):
+            correlations = np.abs(centred[:, left : left + _CHUNK].T @ centred)
+            np.fill_diagonal(correlations[:, left:], -1)
+            partners.append(correlations.argmax(axis=1))
+            strengths.append(correlations.max(axis=1))
+        order = np.argsort(-np.concatenate(strengths), kind="stable")
+        pairs = np.sort([order, np.concatenate(partners)[order]], axis=0)
+        return pairs.take(np.sort(np.unique(pairs, axis=1, return_index=True)[1]), axis=1)
+
 
 class Batch(NamedTuple):
     """Some rows, with each one's bin, which ascend from 0, and its weight there.
@@ -56,6 +79,12 @@ class Batch(NamedTuple):
         """Features by row as their weighted sums by bin."""
         sums = np.zeros((self.bin_count, features.shape[1]))
         add_rows(np.ascontiguousarray(features), self.bins, self.weights, sums)
+        return sums
+
+    def summed_shapes(self, shapes: Floats, ranks: Array) -> Floats:
+        """Functions of some columns' ranks, as their weighted sums by bin, column and shape."""
+        sums = np.zeros((self.bin_count, ranks.shape[1], shapes.shape[1]))
+        add_shapes(shapes, np.ascontiguousarray(ranks), self.bins, self.weights, sums)
         return sums
 
 

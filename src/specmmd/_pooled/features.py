@@ -16,7 +16,7 @@ from specmmd._core.types import Array, Floats, Kernel
 from specmmd._pooled import precision, weights
 from specmmd._pooled.bins import Bins
 from specmmd._pooled.blocks import Blocks
-from specmmd._pooled.families import pairs
+from specmmd._pooled.families import density, pairs, surprise
 from specmmd._pooled.families.anomalies import Outliers, Repeats
 from specmmd._pooled.families.columns import Columns
 from specmmd._pooled.families.interactions import Interactions
@@ -35,6 +35,7 @@ from specmmd._pooled.ranks import Ranks
 from specmmd.kernels import Gaussian
 
 _ROWS_PER_LANDMARK = 8
+_FEWEST_FOR_OUT_OF_PLACE = 64
 _BATCH_ENTRIES = 400_000
 _SORTED_ENTRIES, _MOST_SORTED = 2**20, 2**17
 
@@ -100,12 +101,15 @@ def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -
     # Rare values need a larger sample than the other features can afford.
     least = np.clip(16 * _SORTED_ENTRIES // rows.columns, 512, 2048)
     count = min(len(strata), np.clip(_SORTED_ENTRIES // rows.columns, least, _MOST_SORTED))
-    ordered = rows.take(rng.choice(len(strata), count, replace=False)).T.copy()
+    sample = rows.take(rng.choice(len(strata), count, replace=False))
+    ordered = sample.T.copy()
+    # Neighbours and residuals gain from more rows than the kernels need.
+    sample = sample[: np.clip(_SORTED_ENTRIES // 4 // rows.columns, 1024, density.MOST_ROWS)].copy()
     ordered.sort(axis=1)
     single = precision.mixed_columns(ordered)
     precision.rounded(ordered.T, single)
     reference = RankedReference(precision.rounded(rows.take(chosen), single), strata[chosen])
-    makers: dict[str, Callable[[], Family]] = {
+    makers: dict[str, Callable[[], Family | None]] = {
         "columns": partial(Columns, reference),
         "repeats": partial(Repeats, ordered),
         "outliers": partial(Outliers, ordered),
@@ -119,10 +123,18 @@ def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -
     if dimension > 2:
         makers["leverage"] = partial(Leverage, reference)
         makers["interactions"] = partial(Interactions, reference)
+    precision.rounded(sample, single)
+    scores = reference.ranking.normal_scores(reference.ranking.of(sample))
+    if len(sample) >= _FEWEST_FOR_OUT_OF_PLACE and dimension > 2:
+        makers["density"] = partial(density.Density, scores, reference.axes, len(strata))
+    if len(sample) >= _FEWEST_FOR_OUT_OF_PLACE and 1 < rows.columns <= pairs.MOST_SCREENED:
+        makers["surprise"] = partial(surprise.predicted, sample, scores, reference)
     made = map_in_order(lambda make: make(), list(makers.values()))
-    families = dict(zip(makers, made, strict=True))
-    for view in ("values", "ranks"):
-        families[view] = GaussianKernels(reference, view, n_landmarks)
+    families = {name: one for name, one in zip(makers, made, strict=True) if one}
+    families["values"] = GaussianKernels(reference, "values", n_landmarks)
+    # Among many columns the narrowest kernel on ranks adds nothing to the local density.
+    coarse = "density" in families and dimension > 4
+    families["ranks"] = GaussianKernels(reference, "ranks", n_landmarks, coarse=coarse)
     return Features(families, reference.ranking, single, dimension)
 
 

@@ -15,7 +15,7 @@ class Ranks:
         self._sorted = np.sort(np.ascontiguousarray(reference.T), axis=1)
         # Ranks are doubled, to keep mid-ranks whole.
         count = 2 * len(reference)
-        shares = np.clip(np.arange(count + 1), 0.5, count - 0.5) / count
+        self._shares = shares = np.clip(np.arange(count + 1), 0.5, count - 0.5) / count
         scores = normal_quantiles(shares)
         cosines = np.cos(np.pi * np.outer(shares, np.arange(2, SHAPES)))
         self.shapes = np.column_stack([scores, scores**2, cosines])
@@ -29,9 +29,16 @@ class Ranks:
     def normal_scores(self, ranks: Array) -> Floats:
         return self.shapes[:, 0].take(ranks)
 
-    def add_shapes(self, ranks: Array, bins: Array, weights: Floats, sums: Floats) -> None:
-        """Add each row's shapes to ``sums``, which is by bin, column and shape."""
-        _add_shapes(self.shapes, ranks, bins, weights, sums)
+    def tail_scores(self, *, two_sided: bool) -> Floats:
+        """By rank: the normal score, and −log of the tail's share and its fourth power.
+
+        The last looks at the top few percent of the rows. It is level over the top ten reference
+        rows, so that none decides alone.
+        """
+        above = 1 - self._shares
+        tails = -np.log(2 * np.minimum(above, self._shares) if two_sided else above)
+        most = max(np.log(self._sorted.shape[1] / 10), 4)
+        return np.column_stack([self.shapes[:, 0], tails, np.minimum(tails, most) ** 4])
 
 
 def normal_quantiles(shares: Floats) -> Floats:
@@ -73,12 +80,13 @@ def _search(ordered: Floats, ties: Array, rows: Floats, ranks: Array) -> None:
 
 
 @jit()
-def _add_shapes(shapes: Floats, ranks: Array, bins: Array, weights: Floats, sums: Floats) -> None:
+def add_shapes(shapes: Floats, ranks: Array, bins: Array, weights: Floats, sums: Floats) -> None:
+    """Add the ``shapes`` at each row's ranks to ``sums``, which is by bin, column and shape."""
     for i in range(len(ranks)):
         target, weight = sums[bins[i]], weights[i]
         for j in range(ranks.shape[1]):
             rank = np.uint64(ranks[i, j])
-            for k in range(SHAPES):
+            for k in range(shapes.shape[1]):
                 target[j, k] += weight * shapes[rank, k]
 
 

@@ -19,9 +19,7 @@ class Columns:
         self._ranks = reference.ranking
 
     def sums(self, batch: Batch) -> list[Floats]:
-        sums = np.zeros((batch.bin_count, batch.ranks.shape[1], SHAPES))
-        self._ranks.add_shapes(batch.ranks, batch.bins, batch.weights, sums)
-        return [sums]
+        return [batch.summed_shapes(self._ranks.shapes, batch.ranks)]
 
     def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
         (shapes,) = sums

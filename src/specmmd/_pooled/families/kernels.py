@@ -28,15 +28,23 @@ _FIELDS = {"values": "values", "ranks": "scores"}
 class GaussianKernels:
     """Gaussian kernels at every scale of the rows' ``"values"``, or of their ``"ranks"``.
 
-    With a ``bandwidth`` there is that kernel alone.
+    With a ``bandwidth`` there is that kernel alone. If ``coarse``, the narrowest is left out.
     """
 
     def __init__(
-        self, reference: Reference, view: str, n_landmarks: int, bandwidth: float | None = None
+        self,
+        reference: Reference,
+        view: str,
+        n_landmarks: int,
+        bandwidth: float | None = None,
+        *,
+        coarse: bool = False,
     ) -> None:
         self._view, self._most = view, n_landmarks // 2
         rows = getattr(reference, _FIELDS[view])
         self._kernels = GaussianBandwidths(rows, n_landmarks, bandwidth and 0.5 / bandwidth)
+        if coarse and len(self._kernels.rates) > 1:
+            self._kernels.rates = self._kernels.rates[:-1]
         basis = partial(self._kernels.basis, centre=reference.centred)
         self._bases = list(tracked("Kernels", basis, range(len(self._kernels.rates))))
         self._bandwidths = [bandwidth] if bandwidth else (0.5 / self._kernels.rates).tolist()

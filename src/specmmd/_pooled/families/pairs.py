@@ -12,8 +12,6 @@ from specmmd._pooled.family import Batch, BinnedFeatures, RankedReference, Stati
 from specmmd._pooled.ranks import add_products
 
 MOST_COLUMNS, MOST_SCREENED = 128, 4096
-# Rows × columns², in the search for correlated pairs.
-_MOST_WORK = 2**32
 _CHUNK = 256
 
 
@@ -43,21 +41,8 @@ class ClearestPairs:
     """
 
     def __init__(self, reference: RankedReference) -> None:
-        scores = reference.scores[: _MOST_WORK // reference.scores.shape[1] ** 2]
-        self._centre = scores.mean(axis=0)
-        centred = (scores - self._centre).astype(np.float32)
-        centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-6)
-        # Each column's closest partner, so that one large module cannot take every place.
-        partners, strengths = [], []
-        for left in range(0, len(self._centre), _CHUNK):
-            correlations = np.abs(centred[:, left : left + _CHUNK].T @ centred)
-            np.fill_diagonal(correlations[:, left:], -1)
-            partners.append(correlations.argmax(axis=1))
-            strengths.append(correlations.max(axis=1))
-        order = np.argsort(-np.concatenate(strengths), kind="stable")
-        pairs = np.sort([order, np.concatenate(partners)[order]], axis=0)
-        firsts = np.unique(pairs, axis=1, return_index=True)[1]
-        self._pairs = pairs.take(np.sort(firsts)[:_CHUNK], axis=1)
+        self._centre = reference.scores.mean(axis=0)
+        self._pairs = reference.closest_pairs[:, :_CHUNK].copy()
 
     def sums(self, batch: Batch) -> list[Floats]:
         sums = np.zeros((batch.bin_count, self._pairs.shape[1]))

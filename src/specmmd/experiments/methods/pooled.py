@@ -12,7 +12,7 @@ class Pooled(Method):
     """`pooled_test`, by default with its own defaults."""
 
     name = "pooled"
-    version = 2
+    version = 3
 
     resamples: PositiveInt = 999
 

@@ -124,6 +124,7 @@ class CovariateAudit(Measurement):
     """
 
     name = "covariate-audit"
+    version = 2
 
     case: Annotated[str, among("case", CONFOUNDED)]
     rows: PositiveInt
@@ -161,6 +162,7 @@ class WeightAudit(Measurement):
     """
 
     name = "weight-audit"
+    version = 2
 
     case: Annotated[str, among("case", SURVEYS)]
     rows: PositiveInt

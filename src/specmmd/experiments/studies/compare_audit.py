@@ -152,14 +152,11 @@ class Explanation(Measurement):
     """One comparison, checked against what was put into the data."""
 
     name = "compare-audit"
+    version = 4
     tolerance = 1e-3
 
     case: Annotated[str, among("case", CASES)]
     resamples: PositiveInt = 199
-
-    @property
-    def version(self) -> int:  # type: ignore[override]
-        return 3 if self.case.startswith("null") and "donors" in self.case else 2
 
     def measure(self, rng: Generator) -> dict[str, float]:
         case = CASES[self.case]
@@ -202,6 +199,7 @@ class SparseShift(Measurement):
     """One shifted column among 100, for the pooled test without the costly explanation."""
 
     name = "sparse-shift"
+    version = 2
 
     shift: float
     resamples: PositiveInt = 199

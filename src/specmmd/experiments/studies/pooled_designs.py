@@ -41,13 +41,10 @@ class DesignPower(Measurement):
     """Whether an effect is found with the design declared, and for pairs also with it ignored."""
 
     name = "pooled-design-power"
+    version = 4
 
     case: Annotated[str, among("case", EFFECTS)]
     resamples: PositiveInt = 999
-
-    @property
-    def version(self) -> int:  # type: ignore[override]
-        return 3 if "donors" in self.case else 2
 
     def measure(self, rng: Generator) -> dict[str, float]:
         data = EFFECTS[self.case](rng)

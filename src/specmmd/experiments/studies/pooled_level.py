@@ -63,6 +63,7 @@ class Audit(Measurement):
     """
 
     name = "pooled-audit"
+    version = 4
     tolerance = 0.011
 
     case: Annotated[str, among("case", NULLS)]
@@ -70,10 +71,6 @@ class Audit(Measurement):
     resamples: PositiveInt = 99
     landmarks: PositiveInt | None = None
     replication: Flag = None
-
-    @property
-    def version(self) -> int:  # type: ignore[override]
-        return 3 if "donors" in self.case and not self.ignore_design else 2
 
     def measure(self, rng: Generator) -> dict[str, float]:
         data = NULLS[self.case](rng)

@@ -26,11 +26,14 @@ class SmallPvalues(Measurement):
     """The pooled test on a true null. Its first 19 permutations cannot get below 0.05."""
 
     name = "small-p-audit"
-    version = 2
     labels: ClassVar = {"rejected": "rejected at {at}"}
 
     case: Annotated[str, among("case", NULLS)]
     ignore_design: Flag = None
+
+    @property
+    def version(self) -> int:  # type: ignore[override]
+        return 3 if self.case == "donors" else 2
 
     def measure(self, rng: Generator) -> dict[str, float]:
         data = NULLS[self.case](rng)
@@ -113,15 +116,12 @@ class FalseDiscoveries(Measurement):
     """
 
     name = "screen-audit"
+    version = 3
 
     design: Annotated[str, among("design", DESIGNS)]
     groups: PositiveInt = 20
     different: NonNegativeInt = 2
     unadjusted: Flag = None
-
-    @property
-    def version(self) -> int:  # type: ignore[override]
-        return 2 if self.design == "own donors" else 1
 
     def measure(self, rng: Generator) -> dict[str, float]:
         draw, shift = DESIGNS[self.design]

@@ -1,0 +1,98 @@
+"""How crowded a row's surroundings are.
+
+Real rows lie near a thin, curved set. Those from a bad join, a generative model or a contaminant
+leave it by less than a kernel on a few hundred landmarks resolves, and so lack near neighbours.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from specmmd._core.axes import Axes
+from specmmd._core.execution import jit
+from specmmd._core.types import Array, Floats
+from specmmd._pooled.blocks import Blocks
+from specmmd._pooled.family import Batch, BinnedFeatures, Statistic, each
+from specmmd._pooled.ranks import Ranks
+
+# The reference rows are split into parts, and a row's neighbours are the closest of the nearest in
+# each part. That needs no branches, and is several times quicker than an exact search.
+_PARTS, _FEW, _MANY = 16, 3, 10
+# A squared distance keeps its neighbour's number in the last bits of its single precision.
+MOST_ROWS = 2**12
+# Among very many rows the reference shrinks, which costs less power than their number brings.
+_MOST_DISTANCES, _FEWEST_ROWS = 2**27, 512
+_MOST_AXES, _TILE_ENTRIES = 40, 2**17
+# Rows are the same if their squared distance is below this share of their squared length.
+_SAME = 1e-5
+
+
+class Density:
+    """Tail scores of a row's log distance to its neighbours: as it is, less the same for those
+    neighbours, and less the log distance from the centre.
+
+    ``scores`` has the normal scores of some of the ``row_count`` pooled rows. Each axis is scaled
+    halfway to unit variance, so that thin directions count and noise does not swamp them. A
+    reference row is not its own neighbour, so all rows are treated alike.
+    """
+
+    def __init__(self, scores: Floats, axes: Axes, row_count: int) -> None:
+        scores = scores[: max(_MOST_DISTANCES // row_count, _FEWEST_ROWS)]
+        variances = axes.eigenvalues[:_MOST_AXES]
+        scales = (variances + 1e-3 * variances.mean()) ** -0.25
+        scales /= np.sqrt(variances @ scales**2)
+        self._centre, self._directions = axes.centre, axes.directions[:, :_MOST_AXES] * scales
+        points = self._points(scores)
+        self._products = np.c_[-2 * points[:, :-2], points[:, :-3:-1]]
+        neighbours, near, far = self._search(points)
+        self._near = near
+        self._ranks = Ranks(self._measures(points, neighbours, near, far))
+        self._tails = self._ranks.tail_scores(two_sided=False)
+
+    def sums(self, batch: Batch) -> list[Floats]:
+        points = self._points(batch.scores)
+        places = self._ranks.of(self._measures(points, *self._search(points)))
+        return [batch.summed_shapes(self._tails, places).reshape(batch.bin_count, -1)]
+
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
+        yield BinnedFeatures(blocks.standardised(sums[0]), peaks={Statistic("local density"): each})
+
+    def _points(self, scores: Floats) -> Array:
+        """Coordinates, then the squared length and 1, so that distances are one matrix product."""
+        along = (scores - self._centre) @ self._directions
+        points = np.ones((len(along), along.shape[1] + 2), np.float32)
+        points[:, :-2], points[:, -2] = along, np.einsum("ij,ij->i", along, along)
+        return points
+
+    def _search(self, points: Array) -> tuple[Array, Floats, Floats]:
+        """The neighbours by rank and row, and the log mean distance to a few and to all of them."""
+        keys, step = np.empty((_PARTS, len(points)), np.int32), _TILE_ENTRIES // len(self._products)
+        for start in range(0, len(points), step):
+            squared = self._products @ points[start : start + step].T
+            keys[:, start : start + step] = _nearest(squared.view(np.int32))
+        least = _SAME * (1 + points[:, -2])
+        keys = np.where(keys[0].view(np.float32) < least, keys[1 : _MANY + 1], keys[:_MANY])
+        neighbours = keys & (MOST_ROWS - 1)
+        distances = np.sqrt(np.maximum((keys - neighbours).view(np.float32), 2 * _SAME))
+        return neighbours, np.log(distances[:_FEW].mean(axis=0)), np.log(distances.mean(axis=0))
+
+    def _measures(self, points: Array, neighbours: Array, near: Floats, far: Floats) -> Floats:
+        from_centre = np.log(points[:, -2] + _SAME) / 2
+        measures = [far, near - self._near.take(neighbours).mean(axis=0), near - from_centre]
+        return np.column_stack(measures).astype(float)
+
+
+@jit()
+def _nearest(squared: Array) -> Array:
+    """Each part's least distance in ascending order, from their bits by reference row and row."""
+    least = np.full((_PARTS, squared.shape[1]), 2**31 - 1, np.int32)
+    for number in range(len(squared)):
+        source, target = squared[number], least[number % _PARTS]
+        for i in range(len(target)):
+            target[i] = min(target[i], np.int32(source[i] & -MOST_ROWS | number))
+    for end in range(_PARTS - 1, 0, -1):
+        for part in range(end):
+            low, high = least[part], least[part + 1]
+            for i in range(len(low)):
+                low[i], high[i] = min(low[i], high[i]), max(low[i], high[i])
+    return least

@@ -1,0 +1,161 @@
+"""How far a column's value is from what the row's other columns predict.
+
+After a bad join each value is ordinary, and only its residual is not. A feature exists only for a
+column that the others predict, so independent columns pay nothing for this family.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from specmmd._core.execution import jit
+from specmmd._core.types import Array, Floats
+from specmmd._pooled.blocks import Blocks
+from specmmd._pooled.family import Batch, BinnedFeatures, RankedReference, Statistic, each
+from specmmd._pooled.ranks import Ranks
+
+_MOST_COLUMNS, _RANDOM_TERMS, _COLUMNS_PER_TERM = 64, 64, 3
+_ROWS_PER_TERM, _TILE = 4, 256
+# The share of a column's variance that the others must explain, on rows that were not fitted.
+_LEAST_EXPLAINED = 0.3
+
+
+class Surprise:
+    """Tail scores of each column's residual, and of a row's residuals together.
+
+    A column's normal score is regressed on those terms that do not involve it. The terms are the
+    columns' normal scores, their values, the scores' sizes, and bends along random directions in a
+    few columns. ``values`` and ``scores`` are of some pooled rows. ``columns`` has those that are
+    predicted, and may be empty.
+    """
+
+    def __init__(self, values: Floats, scores: Floats, reference: RankedReference) -> None:
+        most_terms = len(scores) // _ROWS_PER_TERM
+        self._used = _most_correlated(reference, min(_MOST_COLUMNS, most_terms))
+        self._draw_terms(values[:, self._used], scores[:, self._used])
+        self._count = min(most_terms, len(self._involves))
+        terms = self._terms(values, scores)
+        terms -= (means := terms.mean(axis=0))
+        coefficients, freedoms = _regress(terms, self._involves[: self._count])
+        errors = np.square(terms @ coefficients).mean(axis=0)
+        # Generalized cross-validation.
+        errors /= (1 - freedoms / len(terms)) ** 2
+        kept = errors + 1e-12 < (1 - _LEAST_EXPLAINED) * terms[:, : len(errors)].var(axis=0)
+        self.columns = self._used[kept]
+        self._coefficients = (coefficients[:, kept] / np.sqrt(errors[kept] + 1e-12)).T
+        self._intercepts = self._coefficients @ means
+        self._ranks = Ranks(self._measures(values, scores))
+        self._tails = [self._ranks.tail_scores(two_sided=both) for both in (True, False)]
+
+    def residuals(self, values: Floats, scores: Floats) -> Floats:
+        """By row and predicted column, in units of the column's root mean square."""
+        return self._measures(values, scores)[:, :-1]
+
+    def sums(self, batch: Batch) -> list[Floats]:
+        places = self._ranks.of(self._measures(batch.values, batch.scores))
+        return list(map(batch.summed_shapes, self._tails, [places[:, :-1], places[:, -1:]]))
+
+    def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
+        for kind, own in [
+            ("residual of one column", sums[0][:, :, :1]),
+            ("surprise of one column", sums[0][:, :, 1:]),
+            ("surprise of all columns", sums[1]),
+        ]:
+            features = blocks.standardised(own.reshape(len(own), -1))
+            yield BinnedFeatures(features, peaks={Statistic(kind): each})
+
+    def _draw_terms(self, values: Floats, scores: Floats) -> None:
+        count, rng = values.shape[1], np.random.default_rng(0)
+        # Bounded, so that a few wild values neither set the scale nor overflow.
+        low, high = np.quantile(values.clip(-1e150, 1e150), [0.01, 0.99], axis=0, method="nearest")
+        self._low, self._span = low, np.where(high - low > 1e-150, high - low, 1)
+        orders = rng.random((_RANDOM_TERMS, count)).argsort(axis=1)
+        self._sources = orders[:, : min(_COLUMNS_PER_TERM, count - 1)].copy()
+        directions = np.zeros(orders.shape)
+        np.put_along_axis(directions, self._sources, rng.normal(size=self._sources.shape), axis=1)
+        directions /= (directions @ scores.T).std(axis=1, keepdims=True) + 1e-9
+        self._slopes = np.take_along_axis(directions, self._sources, axis=1)
+        self._bends = rng.normal(0, 0.8, _RANDOM_TERMS)
+        # The indicators of one category's values would give each other away.
+        high = (scores > scores.min(axis=0)) * 1.0
+        binary = ((scores == scores.max(axis=0)) == high).all(axis=0)
+        alike = np.eye(count, dtype=bool) | (np.outer(binary, binary) & (high.T @ high == 0))
+        self._involves = np.vstack([alike, alike, alike, (directions != 0) @ alike])
+
+    def _terms(self, values: Floats, scores: Floats) -> Floats:
+        terms = np.empty((len(self._involves), len(values)))
+        layout = self._used, self._low, self._span, self._sources, self._slopes, self._bends
+        _fill_terms(np.ascontiguousarray(values), scores, *layout, terms)
+        return terms[: self._count].T
+
+    def _measures(self, values: Floats, scores: Floats) -> Floats:
+        measures = np.empty((len(self.columns) + 1, len(values)))
+        for start in range(0, len(values), _TILE):
+            tile = slice(start, start + _TILE)
+            measures[:-1, tile] = self._coefficients @ self._terms(values[tile], scores[tile]).T
+        measures[:-1] -= self._intercepts[:, None]
+        measures[-1] = np.abs(measures[:-1]).sum(axis=0)
+        # Rounded, so that equal rows tie.
+        return measures.round(6, measures).T
+
+
+def predicted(values: Floats, scores: Floats, reference: RankedReference) -> Surprise | None:
+    """The family, if some column can be predicted."""
+    family = Surprise(values, scores, reference)
+    return family if len(family.columns) else None
+
+
+def _most_correlated(reference: RankedReference, most: int) -> Array:
+    """All the columns, or if they are too many, those of the most correlated pairs."""
+    if reference.scores.shape[1] <= most:
+        return np.arange(reference.scores.shape[1])
+    listed = reference.closest_pairs.T.ravel()
+    return np.sort(listed[np.sort(np.unique(listed, return_index=True)[1])[:most]])
+
+
+def _regress(terms: Floats, involves: Array) -> tuple[Floats, Array]:
+    """By term and column, the combinations that are the residuals; and each one's number of terms.
+
+    The terms are centred, and the first are the columns' scores. One inverse serves every column's
+    ridge regression, since leaving out a column's own terms changes it by a matrix of low rank.
+    """
+    gram, count = terms.T @ terms, involves.shape[1]
+    ridge = np.diag(gram.diagonal() / len(terms) + 1e-6)
+    inverse = np.linalg.inv(gram + ridge)
+    fitted = inverse @ gram[:, :count]
+    for column, own in enumerate(map(np.flatnonzero, involves.T)):
+        block = inverse[:, own]
+        fitted[:, column] -= block @ np.linalg.solve(block[own], fitted[own, column])
+    return np.eye(len(gram), count) - fitted, (~involves).sum(axis=0)
+
+
+@jit()
+def _fill_terms(
+    values: Floats,
+    scores: Floats,
+    used: Array,
+    low: Floats,
+    span: Floats,
+    sources: Array,
+    slopes: Floats,
+    bends: Floats,
+    terms: Floats,
+) -> None:
+    """By term and row."""
+    count = len(used)
+    for j in range(count):
+        for i in range(len(values)):
+            terms[j, i] = score = scores[i, used[j]]
+            value = min(max(values[i, used[j]], low[j] - span[j]), low[j] + 2 * span[j])
+            terms[count + j, i] = (value - low[j]) / span[j]
+            terms[2 * count + j, i] = abs(score)
+    for k in range(len(bends)):
+        target = terms[3 * count + k]
+        for i in range(len(target)):
+            target[i] = bends[k]
+        for place in range(sources.shape[1]):
+            source, slope = terms[sources[k, place]], slopes[k, place]
+            for i in range(len(target)):
+                target[i] += slope * source[i]
+        for i in range(len(target)):
+            target[i] = abs(target[i])
