@@ -77,5 +77,6 @@ experiments:
       - {name: edge-count}
       - {name: kfda}
       - {name: ctt}
+      - {name: deep-kernel}
       # Its time is cubic in the rows. With more rows or 199 permutations, a test takes over 10 s.
       - {name: klr, resamples: 99, stop_early: true, repetitions: *slow, where: {size: 100}}

@@ -16,7 +16,11 @@ METHODS = [{"name": "energy"}, {"name": "spectral", "split_size": 4, "bandwidth"
 
 
 def pvalues(folder):
-    return {path.name: read_record(path)["tracks"] for path in folder.glob("outcomes/*.gz")}
+    return {
+        (path.name, key): track | {"seconds": None}
+        for path in folder.glob("outcomes/*.gz")
+        for key, track in read_record(path)["tracks"].items()
+    }
 
 
 def test_it_gives_the_workflows_table_and_pvalues(workflow, tmp_path):
