@@ -1,7 +1,8 @@
 """Real data with a planted difference.
 
 Both samples are disjoint draws from one pool of rows, and then the second is changed. So with no
-change the null is exact. Columns count from 0.
+change the null is exact. Columns count from 0. A table in mixed units is last divided by its pool's
+standard deviations, since most tests would otherwise see only its largest column.
 """
 
 from collections.abc import Callable
@@ -168,7 +169,8 @@ class Planted(Problem):
         if not self.unchanged:
             changed = rng.choice(m, round(case.share * m), replace=False)
             y[changed] = case.change(Draw(rng, pool, rest[changed], load(case.other or case.pool)))
-        return x, y
+        units = pool.rows.std(axis=0) if case.pool in pools.IN_MIXED_UNITS else 1
+        return x / units, y / units
 
     def missing(self) -> str | None:
         case = _ALL[self.case]

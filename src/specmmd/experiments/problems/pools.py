@@ -28,6 +28,7 @@ _FILE_OF = {
     "white wine": "winequality-white.csv",
     "red wine": "winequality-red.csv",
 }
+IN_MIXED_UNITS = {*_FILE_OF, "insurance", "marriages"}
 _TRAINING_IMAGES, _COMPONENTS = 60_000, 32
 
 
