@@ -6,6 +6,7 @@ experiments:
     measurements:
       - {name: pooled-audit, case: [continuous, tied, binary, heavy-tailed, 500-columns, five-groups, binned-coprime, batches, donors, donors-in-batches, pairs]}
       - {name: pooled-audit, case: [wide-correlated, wide-batches, wide-donors, heavy-ties, sparse-counts]}
+      - {name: pooled-audit, case: [tight-repeats, tight-batches, tight-donors]}
       # Fewer landmarks are quicker, and mean fewer and fuller bins.
       - {name: pooled-audit, case: [5-against-5000, binned-batches, binned-pairs], landmarks: 32}
       - {name: pooled-audit, case: [batches, donors, donors-in-batches], ignore_design: true, landmarks: 32, repetitions: 200}

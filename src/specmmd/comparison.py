@@ -66,6 +66,12 @@ class Comparison(Findings):
         differ have Spearman's ``correlation <group>`` for each group, and ``measure`` says of what.
     interaction
         If no column differs clearly on its own, the few whose combination tells the groups apart.
+    out_of_place
+        If one group has too many rows that are out of place, those rows by your own index, with
+        their ``group``. ``column`` is the one whose value does not fit the row's others, and
+        ``surprise`` is by how many standard deviations it is above their prediction. For rows that
+        merely lie far from all others, ``column`` is None. About a quarter at most are listed by
+        chance, and milder cases are missed.
     group_pairs
         Pairs of groups with adjusted p-values, when there are three or more.
     typical

@@ -8,9 +8,11 @@ import pytest
 from specmmd import pooled_test
 from specmmd._pooled import precision
 from specmmd._pooled.families.anomalies import Outliers, Repeats
+from specmmd._pooled.families.density import Density
 from specmmd._pooled.families.interactions import Interactions
 from specmmd._pooled.families.leverage import _RIDGES, Leverage
 from specmmd._pooled.families.pairs import ClearestPairs
+from specmmd._pooled.families.surprise import Surprise, predicted
 from specmmd._pooled.family import Batch, RankedReference
 from specmmd._pooled.nystrom import GaussianBandwidths
 
@@ -173,3 +175,76 @@ def test_values_that_need_double_precision_keep_it():
     assert precision.mixed_columns(ordered).tolist() == [0]
     x, y = 1e9 + np.random.default_rng(0).normal(size=(2, 100))
     assert pooled_test(x, y + 1, n_resamples=99, rng=0).pvalue == 0.01
+
+
+def curved(rng, count):
+    a, b = rng.normal(size=(2, count))
+    return np.c_[a, b, a * b, np.abs(a) + b, rng.normal(size=count)] + rng.normal(
+        0, 0.05, (count, 5)
+    )
+
+
+def test_residuals_are_those_of_one_ridge_regression_for_each_column():
+    rows = curved(np.random.default_rng(0), 400)
+    reference, _ = fitted(rows)
+    family = Surprise(rows, reference.scores, reference)
+    assert family.columns.tolist() == [0, 1, 2, 3]
+    terms = family._terms(rows, reference.scores)
+    terms = terms - terms.mean(axis=0)
+    for column, found in zip(
+        family.columns, family.measures(rows, reference.scores).T, strict=False
+    ):
+        changed = reference.scores.copy(), rows.copy()
+        for part in changed:
+            part[:, column] = part[::-1, column]
+        free = (family._terms(*changed[::-1]) == family._terms(rows, reference.scores)).all(axis=0)
+        others = terms[:, free]
+        penalty = np.diag(others.var(axis=0) + 1e-6)
+        slopes = np.linalg.solve(others.T @ others + penalty, others.T @ terms[:, column])
+        expected = terms[:, column] - others @ slopes
+        expected *= (1 - free.sum() / 400) / expected.std()
+        np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_independent_columns_and_one_category_have_no_residuals():
+    rng = np.random.default_rng(0)
+    rows = np.c_[rng.normal(size=(500, 5)), np.eye(4)[rng.integers(4, size=500)]]
+    reference, _ = fitted(rows)
+    assert predicted(rows, reference.scores, reference) is None
+
+
+def test_neighbours_are_the_closest_of_each_part_without_the_row_itself():
+    rng = np.random.default_rng(0)
+    reference, _ = fitted(rng.normal(size=(300, 6)))
+    family = Density(reference.scores, reference.axes, 300)
+    known = family._points(reference.scores)
+    points = np.vstack([known[:40], family._points(rng.normal(size=(40, 6)))])
+    distances = np.linalg.norm(points[:, None, :-2] - known[:, :-2], axis=2)
+    nearest = np.sort([distances[:, part::16].min(axis=1) for part in range(16)], axis=0)
+    nearest = np.hstack([nearest[1:11, :40], nearest[:10, 40:]])
+    _, near, far = family._search(points)
+    np.testing.assert_allclose(near, np.log(nearest[:3].mean(axis=0)), atol=1e-3)
+    np.testing.assert_allclose(far, np.log(nearest.mean(axis=0)), atol=1e-3)
+
+
+@pytest.mark.parametrize("noise_columns", [0, 150])
+def test_a_bad_join_is_found_by_its_residual(noise_columns):
+    rng = np.random.default_rng(0)
+    rows = np.c_[rng.normal(size=(2000, noise_columns)), curved(rng, 2000)]
+    # Among many columns, those that take part are picked by their plain correlations.
+    rows[:, -1] = rows[:, -5] + rng.normal(0, 0.3, 2000)
+    rows[-60:, -2] = rng.permutation(rows[-60:, -2])
+    result = pooled_test(rows[:1000], rows[1000:], n_resamples=199, rng=0)
+    assert result.pvalue <= 0.01
+    assert leader(result).startswith("surprise")
+
+
+def test_rows_between_many_small_clusters_are_found_by_their_density():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(200, 10))[rng.integers(200, size=3000)] + rng.normal(
+        0, 0.05, (3000, 10)
+    )
+    rows[-30:] = rng.normal(size=(30, 10))
+    result = pooled_test(rows[:1500], rows[1500:], n_resamples=199, rng=0)
+    assert result.pvalue <= 0.01
+    assert leader(result) == "local density"

@@ -8,7 +8,7 @@ import pandas as pd
 from specmmd._core.messages import as_keyword, render
 from specmmd._core.rows import Rows
 from specmmd._core.types import Floats
-from specmmd._explain import assumptions, dependence, group_pairs, notes, ranking
+from specmmd._explain import assumptions, dependence, group_pairs, notes, out_of_place, ranking
 from specmmd._explain.distance import energy_distance
 from specmmd._explain.evidence import LEVEL
 from specmmd._explain.findings import Findings, Preview
@@ -86,6 +86,7 @@ def explain(
             pd.Index(list(balance), name="covariate", tupleize_cols=False),
             ["before", "after"],
         ),
+        out_of_place=out_of_place.find(run, tables, grouping, columns, rows, differing),
     )
 
 

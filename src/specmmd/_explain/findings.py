@@ -52,3 +52,4 @@ class Findings:
     distance: float
     effective_sizes: dict[Any, float]
     balance: pd.DataFrame
+    out_of_place: pd.DataFrame

@@ -16,6 +16,7 @@ from specmmd._pooled.nystrom import GaussianBandwidths
 from specmmd._pooled.permutations import BinLabelings, Resampling
 from specmmd._pooled.ranks import Ranks, add_products, normal_quantiles
 from specmmd._pooled.result import result_of
+from specmmd._pooled.row_measures import RowMeasures
 from specmmd._pooled.sizing import feature_count, landmarks_for_table
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "PooledRun",
     "Ranks",
     "Resampling",
+    "RowMeasures",
     "Statistic",
     "add_products",
     "centred_within",

@@ -22,6 +22,7 @@ from specmmd._pooled.features import fit, fit_kernels
 from specmmd._pooled.multipliers import SignScheme
 from specmmd._pooled.permutations import PermutationScheme, Resampling
 from specmmd._pooled.ranks import SHAPES
+from specmmd._pooled.row_measures import RowMeasures, row_measures
 from specmmd._pooled.sizing import choose_bins, choose_landmarks
 
 
@@ -42,6 +43,7 @@ class PooledRun:
     smallest_p: float | None
     column_sums: Floats
     indicator_sums: Floats
+    row_measures: dict[str, RowMeasures]
     calibration: Calibration
 
     @property
@@ -102,6 +104,7 @@ def permutation_test(
 
         sums = features.sums(rows, bins)
         (column_sums,) = sums.get("columns", [np.empty((len(bins), 0, SHAPES))])
+        measures = row_measures(features, sums)
         if tested.terms is not None:
             resampling = resampling.under(AdjustedScheme(bins, tested.terms, sums))
         if kept is not None:
@@ -123,5 +126,6 @@ def permutation_test(
         smallest_p,
         column_sums,
         indicator_sums,
+        measures,
         calibration,
     )

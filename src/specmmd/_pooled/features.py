@@ -59,7 +59,7 @@ class Features:
         names: list[str] = []
 
         def of_batch(values: Array, bin_of_row: Array, row_weights: Floats) -> list[Floats]:
-            batch = self._batch(values, bin_of_row, row_weights)
+            batch = self.batch(values, bin_of_row, row_weights)
             parts = {name: family.sums(batch) for name, family in self.families.items()}
             names[:] = [name for name, own in parts.items() for _ in own]
             return [part for own in parts.values() for part in own]
@@ -85,7 +85,7 @@ class Features:
         """Each statistic's share of the level."""
         return weights.weigh(statistics, self.dimension)
 
-    def _batch(self, values: Array, bin_of_row: Array, row_weights: Floats) -> Batch:
+    def batch(self, values: Array, bin_of_row: Array, row_weights: Floats) -> Batch:
         if self.single_precision is not None:
             values = precision.rounded(values, self.single_precision)
         if self.ranking is None:

@@ -51,15 +51,27 @@ def as_dict(found: Findings) -> dict[str, Any]:
         "columns": columns,
         "dependence": pairs,
         "interaction": list(map(str, found.interaction)),
+        "out_of_place": [
+            {
+                "row": _label(row),
+                "group": str(group),
+                "column": None if column is None else str(column),
+                "surprise": surprise,
+            }
+            for row, group, column, surprise in found.out_of_place.itertuples()
+        ],
         "group_pairs": _records(found.group_pairs),
         "typical": {
-            str(name): [label if isinstance(label, int) else str(label) for label in rows.index]
-            for name, rows in words.typical(found).items()
+            str(name): list(map(_label, rows.index)) for name, rows in words.typical(found).items()
         },
         "set_aside": {str(name): reason for name, reason in found.set_aside.items()},
         "left_out": dict(found.left_out),
         "notes": list(found.notes),
     }
+
+
+def _label(label: Any) -> int | str:
+    return label if isinstance(label, int) else str(label)
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

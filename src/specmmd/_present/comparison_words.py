@@ -8,7 +8,7 @@ from specmmd._core.names import Abbreviate, abbreviator, listing, shorten
 from specmmd._explain import LEVEL, STRICT_LEVEL, Findings, correlation_field
 
 MARK = "*"
-_MOST_GROUPS_LISTED = 6
+_MOST_GROUPS_LISTED, _MOST_ROWS_LISTED = 6, 8
 
 
 class Section(NamedTuple):
@@ -76,6 +76,8 @@ def sections(found: Findings, most: int) -> list[Section]:
     if len(found.interaction) > (2 if len(pairs) else 0):
         names = listing(found.interaction)
         parts.insert(1, Section(f"The groups differ in how these columns combine: {names}."))
+    if len(found.out_of_place):
+        parts.insert(1, _out_of_place(found, short, most))
     if len(found.group_pairs) and differs(found):
         parts.append(_group_pairs(found, most))
     if len(found.balance):
@@ -104,7 +106,7 @@ def _columns(found: Findings, short: Abbreviate, most: int) -> Section:
     clear, total = found.columns[found.columns["pvalue"] <= LEVEL], len(found.columns)
     if clear.empty:
         sentence = f"No column differs detectably on its own ({total:,} compared)."
-        if len(dependent_pairs(found)) or found.interaction:
+        if len(dependent_pairs(found)) or found.interaction or len(found.out_of_place):
             sentence += " Only the dependence between columns was found to differ."
         elif differs(found) and total > 1:
             sentence += " The difference is spread over many, or lies in how several combine."
@@ -144,6 +146,23 @@ def _dependence(found: Findings, pairs: pd.DataFrame, short: Abbreviate, most: i
     ]
     sentence = f"The dependence differs in {counting(len(pairs), 'pair')} of columns (approximate)"
     return _table(sentence, ("first", "second", "adjusted p", "detail"), rows, most)
+
+
+def _out_of_place(found: Findings, short: Abbreviate, most: int) -> Section:
+    table, group = found.out_of_place, abbreviator(found.sizes)
+    label, rows = abbreviator(table.index, 24), []
+    for _, own in table.groupby(["group", "column"], sort=False, dropna=False):
+        name, column = own["group"].iloc[0], own["column"].iloc[0]
+        count = f"{len(own):,} ({len(own) / found.sizes[name]:.1%})"
+        clearest = ", ".join(map(label, own.index[:_MOST_ROWS_LISTED]))
+        rows.append((group(name), "several" if column is None else short(column), count, clearest))
+    why = (
+        "they lie far from all other rows, as synthetic or foreign rows do"
+        if table["column"].isna().all()
+        else "a value does not fit the rest of its row, as after a bad join or in synthetic rows"
+    )
+    header = "group", "column", "rows", "the clearest"
+    return _table(f"Some rows are out of place: {why} (approximate)", header, rows, most)
 
 
 def _group_pairs(found: Findings, most: int) -> Section:

@@ -84,10 +84,7 @@ class Comparer:
         run = self._test(population, grouping, 1.0, rng)
         bound = _pvalue(run)
         if bound.final and bound.pvalue > cutoff:
-            # Copies raise the p-value, so the search is spared where that is in the lower half.
-            found: list[Note] = []
-            if bound.pvalue > 0.5:
-                found += on_shared_rows(self._checked(grouping), grouping)
+            found = list(on_shared_rows(self._checked(grouping), grouping))
             return bound, Description(*self._sizes(population, grouping, False, rng), [], found)
         clear, leading = self._leading_columns(population, grouping, run)
         del run

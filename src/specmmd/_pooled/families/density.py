@@ -50,12 +50,17 @@ class Density:
         self._tails = self._ranks.tail_scores(two_sided=False)
 
     def sums(self, batch: Batch) -> list[Floats]:
-        points = self._points(batch.scores)
-        places = self._ranks.of(self._measures(points, *self._search(points)))
-        return [batch.summed_shapes(self._tails, places).reshape(batch.bin_count, -1)]
+        places = self._ranks.of(self.measures(batch.values, batch.scores))
+        return [batch.summed_shapes(self._tails, places)]
 
     def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
-        yield BinnedFeatures(blocks.standardised(sums[0]), peaks={Statistic("local density"): each})
+        features = blocks.standardised(sums[0].reshape(len(sums[0]), -1))
+        yield BinnedFeatures(features, peaks={Statistic("local density"): each})
+
+    def measures(self, values: Floats, scores: Floats) -> Floats:
+        """The three log distances, by row."""
+        points = self._points(scores)
+        return self._measures(points, *self._search(points))
 
     def _points(self, scores: Floats) -> Array:
         """Coordinates, then the squared length and 1, so that distances are one matrix product."""

@@ -44,15 +44,11 @@ class Surprise:
         self.columns = self._used[kept]
         self._coefficients = (coefficients[:, kept] / np.sqrt(errors[kept] + 1e-12)).T
         self._intercepts = self._coefficients @ means
-        self._ranks = Ranks(self._measures(values, scores))
+        self._ranks = Ranks(self.measures(values, scores))
         self._tails = [self._ranks.tail_scores(two_sided=both) for both in (True, False)]
 
-    def residuals(self, values: Floats, scores: Floats) -> Floats:
-        """By row and predicted column, in units of the column's root mean square."""
-        return self._measures(values, scores)[:, :-1]
-
     def sums(self, batch: Batch) -> list[Floats]:
-        places = self._ranks.of(self._measures(batch.values, batch.scores))
+        places = self._ranks.of(self.measures(batch.values, batch.scores))
         return list(map(batch.summed_shapes, self._tails, [places[:, :-1], places[:, -1:]]))
 
     def components(self, sums: list[Floats], blocks: Blocks) -> Iterator[BinnedFeatures]:
@@ -88,7 +84,8 @@ class Surprise:
         _fill_terms(np.ascontiguousarray(values), scores, *layout, terms)
         return terms[: self._count].T
 
-    def _measures(self, values: Floats, scores: Floats) -> Floats:
+    def measures(self, values: Floats, scores: Floats) -> Floats:
+        """By row, each column's residual over its root mean square, and last their sizes' sum."""
         measures = np.empty((len(self.columns) + 1, len(values)))
         for start in range(0, len(values), _TILE):
             tile = slice(start, start + _TILE)

@@ -26,6 +26,8 @@ class Case(NamedTuple):
     # Columns that differ in another way than by a shift, and those that differ only together.
     changed: tuple[int, ...] = ()
     interacting: tuple[int, ...] = ()
+    # The column that is shuffled among the last rows.
+    joined: int | None = None
 
 
 def _mixed(rng: Generator, *sizes: int) -> Dataset:
@@ -91,6 +93,23 @@ def _interaction(rng: Generator) -> Dataset:
     return split(rows, 200, 200)
 
 
+_JOINED_ROWS = 30
+
+
+def _tight(rng: Generator) -> Dataset:
+    """Five skewed columns that follow two factors closely, and not linearly."""
+    a, b = rng.normal(size=(2, 600))
+    rows = np.c_[a, b, a + b, np.abs(a) - b, a - np.tanh(b)] + rng.normal(0, 0.1, (600, 5))
+    return split(np.exp(rows / 2), 300, 300)
+
+
+def _bad_join(rng: Generator, mixed: bool = False) -> Dataset:
+    """If ``mixed``, the shuffled rows then fall into either group at random."""
+    data = _tight(rng)
+    data.rows[-_JOINED_ROWS:, 2] = rng.permutation(data.rows[-_JOINED_ROWS:, 2])
+    return data._replace(rows=rng.permutation(data.rows)) if mixed else data
+
+
 def _copies(rng: Generator) -> Dataset:
     return split(rng.normal(size=(28, 3)).repeat(5, 0), 70, 70)
 
@@ -137,6 +156,8 @@ CASES = {
         lambda rng: _replaced(rng, rng.normal(size=300), -999), auc=None, changed=(0,)
     ),
     "interaction": Case(_interaction, auc=None, interacting=(0, 1, 2)),
+    "shift-tight": Case(lambda rng: _tight(rng).moved([0, 0, 0.5, 0, 0]), (2,), auc=None),
+    "bad-join": Case(_bad_join, auc=None, joined=2),
     # These break the test's assumption, and all that is asked is a note that says so.
     "broken-copies": Case(_copies, auc=None),
     "broken-series": Case(_series, auc=None),
@@ -144,6 +165,7 @@ CASES = {
     # In these a claim about the explanations is false, so its checks must fail.
     "control-donors-ignored": Case(lambda rng: donors(rng).undeclared()),
     "control-shifted-copies": Case(lambda rng: _copies(rng).moved([2, 0, 0]), (0,), auc=None),
+    "control-shared-join": Case(lambda rng: _bad_join(rng, mixed=True), auc=None, joined=2),
     "control-shared-sentinel": Case(_unlabelled_sentinel, auc=None, changed=(0,)),
 }
 
@@ -180,6 +202,13 @@ class Explanation(Measurement):
             # Every note on a broken assumption, and no other, offers this keyword as its remedy.
             "a note on the assumption": any("clusters=" in note for note in found.notes),
         }
+        listed = found.out_of_place
+        values["rows called out of place"] = len(listed) > 0
+        if case.joined is not None:
+            right = listed.index >= len(rows) - _JOINED_ROWS
+            values["the right rows and column"] = (
+                set(listed["column"]) == {case.joined} and right.mean() > 0.5
+            )
         if case.auc is not None:
             values["covered"] = found.auc_interval[0] <= case.auc <= found.auc_interval[1]
         if case.shifted:

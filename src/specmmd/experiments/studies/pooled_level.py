@@ -33,6 +33,17 @@ def heaped(rng: Generator, count: int) -> Floats:
     return np.asarray(rng.choice(rows, count))
 
 
+def tight(data: Dataset, rng: Generator) -> Dataset:
+    """The same design, with rounded columns that predict each other, so that residuals count."""
+    rows = data.rows @ rng.normal(size=(3, 6))
+    return data._replace(rows=(rows + rng.normal(0, 0.2, rows.shape)).round(1))
+
+
+def _tight_repeats(rng: Generator) -> Dataset:
+    distinct = tight(split(rng.normal(size=(100, 3)), 100), rng).rows
+    return split(rng.choice(distinct, 150), 110, 40)
+
+
 NULLS: dict[str, Callable[[Generator], Dataset]] = {
     "continuous": lambda rng: split(rng.normal(size=(70, 3)), 40, 30),
     "tied": lambda rng: split(rng.normal(size=(70, 2)).round(), 40, 30),
@@ -53,6 +64,9 @@ NULLS: dict[str, Callable[[Generator], Dataset]] = {
     "wide-donors": lambda rng: widened(donors(rng, largest=5), 200, rng),
     "heavy-ties": lambda rng: split(heaped(rng, 150), 110, 40),
     "sparse-counts": lambda rng: split(rng.poisson(0.05, (50, 150)), 35, 15),
+    "tight-repeats": _tight_repeats,
+    "tight-batches": lambda rng: tight(batches(rng, scale=10), rng),
+    "tight-donors": lambda rng: tight(donors(rng), rng),
 }
 
 

@@ -1,0 +1,78 @@
+"""Which rows `compare` calls out of place, and that it keeps quiet about other differences."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from specmmd import compare
+
+
+def parcels(seed, sizes=(600, 600)):
+    rng = np.random.default_rng(seed)
+    count = sum(sizes)
+    table = pd.DataFrame(np.exp(rng.normal(size=(count, 3)) / 3), columns=["x", "y", "z"])
+    table.insert(0, "depot", rng.choice(["north", "south", "east"], count))
+    table["mass"] = table["x"] * table["y"] * table["z"] * np.exp(rng.normal(0, 0.03, count))
+    table["fee"] = np.sqrt(table["mass"]) + rng.normal(0, 0.02, count)
+    table["route"] = table["depot"].map({"north": 1, "south": 9, "east": 5}) + rng.random(count)
+    table["week"] = np.repeat(["old", "new"], sizes)
+    return table.set_axis([f"p{number}" for number in range(count)]), rng
+
+
+def run(table):
+    return compare(table, by="week", groups=["old", "new"], n_resamples=199, rng=0)
+
+
+@pytest.mark.parametrize("sizes", [(600, 600), (2000, 300)])
+@pytest.mark.parametrize("column", ["mass", "fee"])
+def test_a_bad_join_is_traced_to_its_rows_and_column(column, sizes):
+    table, rng = parcels(0, sizes)
+    damaged = table.index[-50:]
+    table.loc[damaged, column] = rng.permutation(table.loc[damaged, column])
+    found = run(table)
+    listed = found.out_of_place
+    assert set(listed["column"]) == {column}
+    assert set(listed["group"]) == {"new"}
+    assert listed.index.isin(damaged).mean() > 0.6
+    assert damaged.isin(listed.index).mean() > 0.5
+    clean = parcels(0, sizes)[0].loc[listed.index[:10], column]
+    assert ((table.loc[clean.index, column] > clean) == (listed["surprise"][:10] > 0)).all()
+    for shown in (str(found), found.to_html()):
+        assert "out of place" in shown
+        assert listed.index[0] in shown
+    assert json.loads(json.dumps(found.to_dict()))["out_of_place"][0]["row"] == listed.index[0]
+
+
+def test_a_shuffled_category_is_found_with_its_partner():
+    table, rng = parcels(1)
+    table.iloc[-90:, 0] = rng.permutation(table["depot"].to_numpy()[-90:])
+    listed = run(table).out_of_place
+    assert len(listed) > 30
+    assert set(listed["column"]) <= {"depot", "route"}
+
+
+def test_rows_far_from_all_others_have_no_column():
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(60, 8))
+    rows = centres[rng.integers(60, size=1200)] + rng.normal(0, 0.05, (1200, 8))
+    rows[-60:] = rng.normal(size=(60, 8))
+    found = compare(rows[:600], rows[600:], n_resamples=199, rng=0)
+    assert found.out_of_place["column"].isna().all()
+    assert (found.out_of_place.index >= 540).sum() > 50
+    assert "far from all other rows" in str(found)
+
+
+@pytest.mark.parametrize("change", ["none", "shift", "gaps", "sentinel", "units"])
+@pytest.mark.parametrize("seed", range(2))
+def test_other_differences_put_no_row_out_of_place(change, seed):
+    table, _ = parcels(seed, (900, 300))
+    values = table["mass"].to_numpy().copy()
+    if change in ("gaps", "sentinel"):
+        values[-100:] = np.nan if change == "gaps" else -999
+    values[900:] = values[900:] * (2.2 if change == "units" else 1) + 0.4 * (change == "shift")
+    found = run(table.assign(mass=values))
+    assert (found.pvalue <= 0.05) or change == "none"
+    assert found.out_of_place.empty
+    assert "out of place" not in str(found)
