@@ -79,4 +79,4 @@ experiments:
       - {name: ctt}
       - {name: deep-kernel}
       # Its time is cubic in the rows. With more rows or 199 permutations, a test takes over 10 s.
-      - {name: klr, resamples: 99, stop_early: true, repetitions: *slow, where: {size: 100}}
+      - {name: klr, resamples: 99, stop_early: true, hard_maximum: true, repetitions: *slow, where: {size: 100}}

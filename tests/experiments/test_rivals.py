@@ -203,22 +203,49 @@ def test_klr_finds_eigenvalues_of_split_and_unequal_matrices(rng):
         assert np.sort(found) == pytest.approx(np.sort(padded), abs=1e-7)
 
 
+def naive_divergences(gram, in_x, ridges):
+    of_x, of_y = (gram[:, side] @ gram[side] / side.sum() for side in (in_x, ~in_x))
+    mixed = 0.99 * of_x + 0.01 * of_y
+    least, *_, most = linalg.eigvalsh(mixed)
+    mixed += max(0, 1e-9 * most - least) * np.eye(len(gram))
+    spectra = [linalg.eigvalsh(mixed - of_y, mixed + ridge * np.eye(len(gram))) for ridge in ridges]
+    return np.square(np.clip(spectra, -1, None)).sum(axis=1)
+
+
 @pytest.mark.parametrize("columns", [1, 20])
 def test_klrs_shortcuts_change_no_statistic(columns, rng):
     rows, in_x = rng.normal(size=(40, columns)), np.arange(40) < 23
     gram, ridges = Gaussian(2.0 * columns)(rows, rows), np.logspace(-6, 0, 7)
-    of_x, of_y = (gram[:, side] @ gram[side] / side.sum() for side in (in_x, ~in_x))
-    mixed = 0.99 * of_x + 0.01 * of_y
-    least, *_, most = linalg.eigvalsh(mixed)
-    mixed += max(0, 1e-9 * most - least) * np.eye(40)
-    spectra = [linalg.eigvalsh(mixed - of_y, mixed + ridge * np.eye(40)) for ridge in ridges]
     features = klr.reduced(gram)
     assert (len(features) < 40) == (columns == 1)
-    expected = np.square(np.clip(spectra, -1, None)).sum(axis=1)
+    expected = naive_divergences(gram, in_x, ridges)
     assert klr.divergences([features], in_x, ridges) == pytest.approx(expected, rel=1e-6)
 
 
-def test_klr_stops_early_with_a_valid_pvalue(monkeypatch, rng):
+@pytest.mark.parametrize("scale", [1, 1.2])
+def test_klrs_hard_maximum_matches_a_naive_one(scale, rng):
+    x, y = rng.normal(size=(13, 30)), rng.normal(scale=scale, size=(11, 30))
+    rows, in_x, ridges = np.vstack([x, y]), np.arange(24) < 13, np.logspace(-6, 0, 7)
+    squared, shuffler = cdist(rows, rows, "sqeuclidean"), np.random.default_rng(1)
+    labelings = [in_x, *(shuffler.permutation(in_x) for _ in range(19))]
+    scores = []
+    for factor in (0.05, 0.1, 1, 5, 10):
+        gram = np.exp(-squared / (2 * factor * np.median(squared[squared > 0])))
+        values = np.array([naive_divergences(gram, labeling, ridges) for labeling in labelings])
+        standardised = (values - values.mean(axis=0)) / values.std(axis=0)
+        skip = klr.redundant(gram, ridges)
+        assert skip or factor > 1
+        assert np.all(np.abs(standardised[:, :skip] - standardised[:, [skip]]) < 0.25)
+        found = klr.divergences([gram], in_x, ridges, [skip])
+        assert found == pytest.approx(values[0, skip:], rel=1e-6)
+        scores.append(standardised[:, skip:])
+    largest = np.hstack(scores).max(axis=1)
+    method = klr.KernelLikelihoodRatio(resamples=19, hard_maximum=True)
+    assert method.pvalue(x, y, np.random.default_rng(1)) == np.mean(largest >= largest[0])
+
+
+@pytest.mark.parametrize("hard_maximum", [False, True])
+def test_klr_stops_early_with_a_valid_pvalue(hard_maximum, monkeypatch, rng):
     calls = []
 
     def exchangeable(*_):
@@ -227,7 +254,7 @@ def test_klr_stops_early_with_a_valid_pvalue(monkeypatch, rng):
 
     monkeypatch.setattr(klr, "divergences", exchangeable)
     monkeypatch.setattr(klr, "threadpool_limits", lambda *_: nullcontext())
-    method = klr.KernelLikelihoodRatio(resamples=39, stop_early=True)
+    method = klr.KernelLikelihoodRatio(resamples=39, stop_early=True, hard_maximum=hard_maximum)
     pvalues = np.array([method.pvalue(np.zeros(2), np.ones(2), rng) for _ in range(600)])
     for level in (0.05, 0.25, 0.5):
         low, high = binomial_range(600, level)

@@ -25,15 +25,28 @@ class KernelLikelihoodRatio(Method):
     the 35 statistics exceeds all of 300 permutations, which need not keep the level; we rank a soft
     maximum instead. Each permutation takes time cubic in the rows. Checked against a naive version.
 
+    With ``hard_maximum`` we rank the largest standardised statistic, which is closer to their rule,
+    and leave out the `redundant` ridges. Use it to compare with their figures. On the benchmarks
+    spiked-1500d, spheres-50d and spheres-250d only a few statistics see the difference, and the
+    soft maximum drowns them in the rest. KLR0's published powers there are 0.935, 0.54 and 0.905.
+    With 99 permutations and ``stop_early``, the soft maximum rejected 5, 4 and 1 of 20 samples, and
+    the hard one 8 of 8, 8 of 10 and 7 of 8. That shows no gap, but is too few runs to exclude one.
+
+    Two differences remain. Their scripts choose the Gaussian or the Laplace kernel by problem
+    (Laplace for the spheres), and some add a ridge of 10⁻⁷; ours is always Gaussian. And a figure
+    quoted as the best of their variants can be another's: on equicorrelated-500d the
+    log-determinant has 0.925 and KLR0 0.915.
+
     With ``stop_early`` it stops once too many permutations outrank the observed labeling for a
-    rejection at `ALPHA`. The p-value is then coarser, and still valid. The scale of the soft
-    maximum is that of the permutations so far, so a borderline rejection can be lost.
+    rejection at `ALPHA`. The p-value is then coarser, and still valid. The statistics are
+    standardised over the permutations so far, so a borderline rejection can be lost.
     """
 
     name = "klr"
 
     resamples: PositiveInt = 299
     stop_early: Flag = None
+    hard_maximum: Flag = None
 
     @property
     def label(self) -> str:
@@ -57,15 +70,17 @@ class KernelLikelihoodRatio(Method):
         median, in_x = np.median(squared[squared > 0]), np.arange(len(rows)) < len(x)
         labelings = [in_x, *(rng.permutation(in_x) for _ in range(self.resamples))]
         allowed = int(ALPHA * len(labelings)) if self.stop_early else 0
+        rank = _hard_rank if self.hard_maximum else _rank
         with threadpool_limits(1, "blas"):
             features = [reduced(np.exp(-squared / (2 * median * factor))) for factor in _FACTORS]
+            skips = [redundant(each, _RIDGES) for each in features] if self.hard_maximum else None
             values = []
             for drawn, labeling in enumerate(labelings):
-                values.append(divergences(features, labeling, _RIDGES))
-                if 0 < allowed <= drawn < self.resamples and _rank(values) > allowed:
+                values.append(divergences(features, labeling, _RIDGES, skips))
+                if 0 < allowed <= drawn < self.resamples and rank(values) > allowed:
                     # The null chance of having passed the check before, whatever came earlier.
                     return allowed / drawn
-        return _rank(values) / len(values)
+        return rank(values) / len(values)
 
 
 def _rank(values: Sequence[Floats]) -> int:
@@ -75,6 +90,31 @@ def _rank(values: Sequence[Floats]) -> int:
     return round(pvalue * len(values))
 
 
+def _hard_rank(values: Sequence[Floats]) -> int:
+    """How many of these labelings reach the first one's largest standardised statistic."""
+    grid = np.array(values)
+    spread, rounding = grid.std(axis=0), 1e-12 * grid.max(axis=0)
+    varies = spread > rounding
+    if not varies.any():
+        return len(values)
+    centred = (grid - grid.mean(axis=0))[:, varies]
+    observed = np.max((centred[0] - rounding[varies]) / spread[varies])
+    return int(np.sum(np.max(centred / spread[varies], axis=1) >= observed))
+
+
+def redundant(columns: Floats, ridges: Floats) -> int:
+    """How many of the first ridges repeat the next one's standardised statistic.
+
+    Below the least second moment of the pooled rows, the statistic is nearly linear in the ridge.
+    The labels play no part, so leaving those ridges out keeps the level.
+    """
+    directions, rows = columns.shape
+    if directions < rows:
+        return 0
+    least = np.linalg.eigvalsh(columns)[0] ** 2 / rows
+    return int(np.sum(ridges[1:] < least))
+
+
 def reduced(gram: Floats) -> Floats:
     """The columns in a basis that leaves out the directions whose second moment is rounding."""
     values, vectors = np.linalg.eigh(gram)
@@ -82,21 +122,25 @@ def reduced(gram: Floats) -> Floats:
     return gram if kept.all() else (vectors[:, kept] * values[kept]).T
 
 
-def divergences(features: Sequence[Floats], in_x: Array, ridges: Floats) -> Floats:
+def divergences(
+    features: Sequence[Floats], in_x: Array, ridges: Floats, skips: Sequence[int] | None = None
+) -> Floats:
     """For each kernel and ascending ridge r, the sum of the squared eigenvalues of W(S − S_y)W.
 
     A row's features are its column of the kernel's matrix, which may be `reduced`. S is their
     second moment over x with a hundredth of y mixed in, and W = (S + r)^−½. As in the authors'
     program, S is shifted to a condition number of at most 10⁹, and eigenvalues below −1 count as
-    −1. Much of the test's power depends on that cut.
+    −1. Much of the test's power depends on that cut. ``skips`` says how many of the first ridges
+    to leave out for each kernel.
     """
     from scipy.linalg import lapack
 
+    skips = skips or [0] * len(features)
     of_y = ~in_x / np.sum(~in_x)
     roots = np.sqrt(0.99 * in_x / in_x.sum() + 0.01 * of_y)
     sums = np.zeros((len(features), len(ridges)))
     places, tridiagonals = [], []
-    for k, columns in enumerate(features):
+    for k, (columns, skip) in enumerate(zip(features, skips, strict=True)):
         weighted, absent = columns * roots, len(in_x) - len(columns)
         moments, vectors = np.linalg.eigh(weighted @ weighted.T)
         shift = max(0, 1e-9 * moments[-1] - (0 if absent else moments[0]))
@@ -108,11 +152,13 @@ def divergences(features: Sequence[Floats], in_x: Array, ridges: Floats) -> Floa
         # Nothing is cut if S − S_y + S + r is positive definite, and then nothing is for a larger
         # r. The sum is then a Frobenius norm.
         cut = len(ridges)
-        while cut and not lapack.dpotrf((difference + np.diag(moments + ridges[cut - 1])).T)[1]:
+        while cut > skip:
+            if lapack.dpotrf((difference + np.diag(moments + ridges[cut - 1])).T)[1]:
+                break
             cut -= 1
         weights = 1 / (moments + ridges[:, None])
         sums[k, cut:] += np.sum(weights[cut:] @ difference**2 * weights[cut:], axis=1)
-        for r, scales in enumerate(np.sqrt(weights[:cut])):
+        for r, scales in enumerate(np.sqrt(weights[skip:cut]), skip):
             whitened = difference * scales
             whitened *= scales[:, None]
             found = lapack.dsytrd(whitened.T, lower=1, lwork=16 * len(scales), overwrite_a=1)
@@ -121,7 +167,7 @@ def divergences(features: Sequence[Floats], in_x: Array, ridges: Floats) -> Floa
     if places:
         clipped = np.maximum(eigenvalues(tridiagonals), -1)
         sums[tuple(np.transpose(places))] += np.square(clipped).sum(axis=0)
-    return sums.ravel()
+    return np.concatenate([row[skip:] for row, skip in zip(sums, skips, strict=True)])
 
 
 def eigenvalues(tridiagonals: Sequence[tuple[Floats, Floats]]) -> Floats:
