@@ -4,8 +4,8 @@ experiments:
     notebook: leaderboard
     # It needs downloads and extras, and its largest problems take seconds for each test.
     presets: [paper]
-    # Two other counts are set where they first appear: *pooled, and *slow for tests of over a second.
-    repetitions: 200
+    # The rivals' count. *slow, below, is that of tests of over a second.
+    repetitions: 20
     problems:
       # For each of the paper's problems, a cell of another experiment where the mean power is middling.
       - {suite: paper, name: perturbed-uniform, dimension: 1, perturbations: 2, size: 200}
@@ -51,7 +51,7 @@ experiments:
       - {suite: held-out, name: planted, size: 300, case: blood-doublets}
     # A later entry's count replaces an earlier one's.
     methods:
-      - {name: pooled, resamples: 199}
+      - {name: pooled, resamples: 199, repetitions: 200}
       - {name: pooled, resamples: 199, repetitions: &pooled 400, where: {suite: [published, real]}}
       # The paper's test sets aside a tenth of each sample, as spectral_test does.
       - {name: spectral, split_size: 10, where: {size: 100}}
@@ -64,7 +64,7 @@ experiments:
       - {name: spectral, split_size: 100, where: {size: 1000}}
       - {name: spectral, split_size: 150, where: {size: 1500}}
       - {name: spectral, split_size: 200, where: {size: 2000}}
-      - {name: spectral, split_size: 400, repetitions: &slow 100, where: {size: 4000}}
+      - {name: spectral, split_size: 400, repetitions: &slow 20, where: {size: 4000}}
       - {name: mmd}
       - {name: mmdagg}
       - {name: mmdagg, repetitions: *slow, where: &large {size: [2000, 4000]}}
@@ -78,5 +78,7 @@ experiments:
       - {name: kfda}
       - {name: ctt}
       - {name: deep-kernel}
-      # Its time is cubic in the rows. With more rows or 199 permutations, a test takes over 10 s.
-      - {name: klr, resamples: 99, stop_early: true, hard_maximum: true, repetitions: *slow, where: {size: 100}}
+      # Its time is cubic in the rows. Elsewhere, or with 199 permutations, a test takes over 10 s.
+      - &klr {name: klr, resamples: 99, stop_early: true, hard_maximum: true, repetitions: *slow, where: {size: 100}}
+      - {<<: *klr, where: {size: 180}}
+      - {<<: *klr, where: {size: 200, dimension: 1}}

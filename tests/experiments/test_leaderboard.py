@@ -194,7 +194,7 @@ def test_a_copy_ties_and_an_invalid_method_is_unranked(repetitions, downloads, c
     assert numbers.loc[Copy.name].equals(numbers.loc[Sums.name])
     assert numbers["power"].idxmax() == Liberal.name
     assert numbers["rank"].isna().tolist() == [False, False, False, True]
-    assert table["note"].iloc[-1] == "fails the nulls; timed on this machine"
+    assert table["note"].iloc[-1] == "fails the nulls; timed on another machine than the others"
     wanted = [(one.name, turn) for one in (Copy, Liberal) for turn in range(repetitions or 30)]
     assert sorted(computed) == sorted(5 * wanted)
     assert not downloads
@@ -207,7 +207,7 @@ def test_a_refusal_or_a_slow_test_is_marked_and_not_waited_for(downloads, comput
     )
     assert row["note"] == (
         "ran 1 of 4; needs two columns (mean-1d); over 0.3 s (mean-3d); "
-        "over 0.3 s on no larger a problem (mean-4d); timed on this machine"
+        "over 0.3 s on no larger a problem (mean-4d); timed on another machine than the others"
     )
     assert row["rank"] == 1
     assert len(computed) == 2 * 3 + 1

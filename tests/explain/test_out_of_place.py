@@ -42,7 +42,19 @@ def test_a_bad_join_is_traced_to_its_rows_and_column(column, sizes):
     for shown in (str(found), found.to_html()):
         assert "out of place" in shown
         assert listed.index[0] in shown
+    assert f"{table.loc[listed.index[0], column]:.6g}" in shown
     assert json.loads(json.dumps(found.to_dict()))["out_of_place"][0]["row"] == listed.index[0]
+
+
+def test_two_damaged_groups_are_both_set_against_the_clean_one():
+    table, rng = parcels(2, (600, 1200))
+    table["week"] = np.repeat(["old", "new", "newer"], 600)
+    damaged = table.index[1150:1250]
+    table.loc[damaged, "fee"] = rng.permutation(table.loc[damaged, "fee"])
+    listed = compare(table, by="week", n_resamples=199, rng=0).out_of_place
+    assert set(listed["group"]) == {"new", "newer"}
+    assert set(listed["column"]) == {"fee"}
+    assert damaged.isin(listed.index).mean() > 0.5
 
 
 def test_a_shuffled_category_is_found_with_its_partner():

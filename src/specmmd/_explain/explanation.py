@@ -54,6 +54,7 @@ def explain(
         *notes.on_differing(differing, grouping, columns),
         *notes.on_selection(selection),
     )
+    misplaced, clearest = out_of_place.find(run, tables, grouping, columns, rows, differing)
     effective = [] if grouping.design.weights is None else grouping.design.effective_sizes.tolist()
     balance = grouping.matching.balance if grouping.matching else {}
     return Findings(
@@ -86,7 +87,8 @@ def explain(
             pd.Index(list(balance), name="covariate", tupleize_cols=False),
             ["before", "after"],
         ),
-        out_of_place=out_of_place.find(run, tables, grouping, columns, rows, differing),
+        out_of_place=misplaced,
+        _clearest_out_of_place=clearest,
     )
 
 

@@ -53,3 +53,4 @@ class Findings:
     effective_sizes: dict[Any, float]
     balance: pd.DataFrame
     out_of_place: pd.DataFrame
+    _clearest_out_of_place: pd.DataFrame

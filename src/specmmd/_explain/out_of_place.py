@@ -15,8 +15,8 @@ from specmmd._explain import evidence
 from specmmd._pooled import BinLabelings, PooledRun, RowMeasures
 from specmmd._tables import Column, Encoded, Grouping, Tables
 
-_MOST_CANDIDATES, _FEWEST_ROWS = 8, 5
-# Of the listed rows, about this share at most would be as unusual in the other groups.
+_MOST_CANDIDATES, _FEWEST_ROWS, _MOST_SHOWN = 8, 5, 8
+# Of the listed rows, about this share at most would be as unusual in that other group.
 _FALSE_SHARE = 0.25
 # Beyond this share of a group's rows, it is the relation between the columns that differs.
 _MOST_SHARE = 0.25
@@ -26,7 +26,7 @@ _MORE_ISOLATED = 1.5
 
 
 class _Excess(NamedTuple):
-    """A group's rows whose size is beyond what the other groups show, the largest first."""
+    """The rows whose size is beyond what another group shows, the largest first."""
 
     rows: Array
     surplus: float
@@ -45,8 +45,8 @@ def find(
     columns: Sequence[Column],
     rows: Encoded,
     differing: Sequence[Column],
-) -> pd.DataFrame:
-    """By the user's index, each such row's group, column and surprise."""
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By the user's index, each such row's group, column and surprise; and the clearest rows."""
     found, groups = list[_Finding](), grouping.design.row_groups
     if run.calibration.pvalue <= evidence.LEVEL:
         found = list(_by_column(run, groups, columns, rows, {one.name for one in differing}))
@@ -61,7 +61,10 @@ def find(
         "column": pd.Series([one.column for one in found for _ in one.rows], dtype=object),
         "surprise": np.concatenate([np.empty(0), *(one.surprises for one in found)]),
     }
-    return pd.DataFrame(table).set_axis(tables.index(grouping.positions[places]))
+    # They must be of one table.
+    clearest = places[groups[places] == groups[places[:1]]][:_MOST_SHOWN]
+    index = tables.index(grouping.positions[places])
+    return pd.DataFrame(table).set_axis(index), tables.rows(grouping.positions[clearest])
 
 
 def _by_column(
@@ -133,18 +136,24 @@ def _clear(run: PooledRun, measures: RowMeasures, level: float) -> Array:
 
 
 def _excess(sizes: Floats, groups: Array) -> _Excess:
-    """The clearest excess of any group. The others' rows estimate how many are listed by chance."""
-    counts, best = np.bincount(groups), _Excess(np.empty(0, int), 0.0)
+    """The excess of every group over the one that has the fewest unusual rows."""
     order = np.argsort(-sizes, kind="stable")
     # Equal sizes are listed together or not at all.
     ends = np.flatnonzero(np.diff(sizes[order]))
-    for group, count in enumerate(counts):
-        inside, odds = groups[order] == group, count / (len(groups) - count)
-        listed = np.cumsum(inside)[ends]
-        by_chance = (ends + 1 - listed + 1) * odds
-        allowed = (by_chance <= _FALSE_SHARE * listed) & (listed >= _FEWEST_ROWS)
-        surplus = np.where(allowed & (listed <= _MOST_SHARE * count), listed - 2 * by_chance, 0)
-        if surplus.max(initial=0) > best.surplus:
-            end = ends[surplus.argmax()] + 1
-            best = _Excess(order[:end][inside[:end]], float(surplus.max()))
+    ends = ends[ends < _MOST_SHARE * len(groups)]
+    counts, ordered = np.bincount(groups), groups[order]
+    beyond = [np.cumsum(ordered == group)[ends] for group in range(len(counts))]
+    best = _Excess(np.empty(0, int), 0.0)
+    for cleanest, usual in enumerate(beyond):
+        chosen, total = np.zeros(len(order), bool), 0.0
+        for group, (count, listed) in enumerate(zip(counts, beyond, strict=True)):
+            by_chance = (usual + 1) * (count / counts[cleanest])
+            allowed = (by_chance <= _FALSE_SHARE * listed) & (listed >= _FEWEST_ROWS)
+            surplus = np.where(allowed & (listed <= _MOST_SHARE * count), listed - 2 * by_chance, 0)
+            if surplus.max(initial=0) > 0:
+                end = ends[surplus.argmax()] + 1
+                chosen[:end] |= ordered[:end] == group
+                total += surplus.max()
+        if total > best.surplus:
+            best = _Excess(order[chosen], total)
     return best

@@ -157,12 +157,16 @@ def _out_of_place(found: Findings, short: Abbreviate, most: int) -> Section:
         clearest = ", ".join(map(label, own.index[:_MOST_ROWS_LISTED]))
         rows.append((group(name), "several" if column is None else short(column), count, clearest))
     why = (
-        "they lie far from all other rows, as synthetic or foreign rows do"
+        "they lie far from all other rows, as synthetic or foreign rows do, or those from a bad "
+        "join of several columns"
         if table["column"].isna().all()
-        else "a value does not fit the rest of its row, as after a bad join or in synthetic rows"
+        else "a value does not fit the rest of its row, as after a bad join or added noise. The "
+        "fault may lie in a column that it follows closely"
     )
-    header = "group", "column", "rows", "the clearest"
-    return _table(f"Some rows are out of place: {why} (approximate)", header, rows, most)
+    sentence = f"Some rows are out of place: {why}. Milder cases are not listed"
+    if found.auc_interval[0] <= 0.5:
+        sentence += ", and so few rows hardly move the AUC"
+    return _table(sentence, ("group", "column", "rows listed", "the clearest"), rows, most)
 
 
 def _group_pairs(found: Findings, most: int) -> Section:

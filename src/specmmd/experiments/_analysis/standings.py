@@ -246,7 +246,7 @@ class Standings:
                 names = [*names[:_NAMES_IN_A_NOTE], f"{more} more"]
             notes.append(f"{reason} ({', '.join(names)})")
         if method in self._timed_here:
-            notes.append("timed on this machine")
+            notes.append("timed on another machine than the others")
         return "; ".join(filter(None, notes))
 
 

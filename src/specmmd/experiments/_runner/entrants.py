@@ -28,14 +28,22 @@ _Shape = tuple[int, int]
 
 
 def stored_entries(cells: Sequence[Cell], seed: int, folder: Path) -> list[Entry]:
-    """What a folder has of these cells. A name stands for one method, whatever its settings."""
+    """What a folder has of these cells. A name stands for one method, whatever its settings.
+
+    A method is left out of a problem only for being too slow there.
+    """
     entries = []
+    labels = {one.name: _label(one) for cell in cells for one in cell.wanted}
     for cell in cells:
         stored, names = Stored(folder, seed, cell.subject), [one.name for one in cell.wanted]
         for method, count in cell.wanted.items():
             entry = _entry(cell, method, stored.latest(method), count)
             is_variant = names.count(method.name) > 1
             entries.append(_by_key(entry, method) if is_variant else entry)
+        problem: Any = cell.subject
+        for name in sorted(labels.keys() - names):
+            absent = Entry(cell.suite, problem.label, name, [], label=labels[name])
+            entries.append(absent._replace(reason=f"over {_SECONDS_ALLOWED:g} s"))
     return entries
 
 
@@ -88,8 +96,13 @@ def _entry(cell: Cell, method: Method, track: Track, count: int) -> Entry:
     rejected = np.array([track[number][method.main_rule] <= ALPHA for number in numbers], bool)
     problem: Any = cell.subject
     return Entry(
-        cell.suite, problem.label, method.name, rejected, track.median_seconds, method.label
+        cell.suite, problem.label, method.name, rejected, track.median_seconds, _label(method)
     )
+
+
+def _label(method: Method) -> str:
+    """One that still makes sense in another paper's table."""
+    return {"pooled": "Pooled", "spectral": "Spectral"}.get(method.name, method.label)
 
 
 def _by_key(entry: Entry, method: Method) -> Entry:
