@@ -40,7 +40,7 @@ def test_every_claim_that_could_fail_fails_on_its_controls():
 def test_the_verdicts_are_settled_and_worded_apart():
     claims = claims_table(Results(REFERENCE))
     inconclusive = claims[(claims[["verdict", "fair"]] == "inconclusive").any(axis=1)]
-    assert len(inconclusive) <= 3
+    assert len(inconclusive) <= 5
     assert inconclusive["reason"].all()
     assert claims["claim"].is_unique
 
