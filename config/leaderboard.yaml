@@ -5,7 +5,7 @@ experiments:
     # It needs downloads and extras, and its largest problems take seconds for each test.
     presets: [paper]
     # The rivals' count. *slow, below, is that of tests of over a second.
-    repetitions: 20
+    repetitions: 200
     problems:
       # For each of the paper's problems, a cell of another experiment where the mean power is middling.
       - {suite: paper, name: perturbed-uniform, dimension: 1, perturbations: 2, size: 200}
@@ -64,7 +64,7 @@ experiments:
       - {name: spectral, split_size: 100, where: {size: 1000}}
       - {name: spectral, split_size: 150, where: {size: 1500}}
       - {name: spectral, split_size: 200, where: {size: 2000}}
-      - {name: spectral, split_size: 400, repetitions: &slow 20, where: {size: 4000}}
+      - {name: spectral, split_size: 400, repetitions: &slow 100, where: {size: 4000}}
       - {name: mmd}
       - {name: mmdagg}
       - {name: mmdagg, repetitions: *slow, where: &large {size: [2000, 4000]}}
