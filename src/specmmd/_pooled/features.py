@@ -36,7 +36,7 @@ from specmmd.kernels import Gaussian
 
 _ROWS_PER_LANDMARK = 8
 _FEWEST_FOR_OUT_OF_PLACE = 64
-_BATCH_ENTRIES = 400_000
+BATCH_ENTRIES = 400_000
 _SORTED_ENTRIES, _MOST_SORTED = 2**20, 2**17
 
 # By the name of a family, its arrays. The first axis of each is the bins.
@@ -123,12 +123,14 @@ def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -
     if dimension > 2:
         makers["leverage"] = partial(Leverage, reference)
         makers["interactions"] = partial(Interactions, reference)
-    precision.rounded(sample, single)
-    scores = reference.ranking.normal_scores(reference.ranking.of(sample))
-    if len(sample) >= _FEWEST_FOR_OUT_OF_PLACE and dimension > 2:
-        makers["density"] = partial(density.Density, scores, reference.axes, len(strata))
-    if len(sample) >= _FEWEST_FOR_OUT_OF_PLACE and 1 < rows.columns <= pairs.MOST_SCREENED:
-        makers["surprise"] = partial(surprise.predicted, sample, scores, reference)
+    if len(sample) >= _FEWEST_FOR_OUT_OF_PLACE and rows.columns > 1:
+        scores = reference.ranking.normal_scores(
+            reference.ranking.of(precision.rounded(sample, single))
+        )
+        if dimension > 2:
+            makers["density"] = partial(density.Density, scores, reference.axes, len(strata))
+        if rows.columns <= pairs.MOST_SCREENED:
+            makers["surprise"] = partial(surprise.predicted, sample, scores, reference)
     made = map_in_order(lambda make: make(), list(makers.values()))
     families = {name: one for name, one in zip(makers, made, strict=True) if one}
     families["values"] = GaussianKernels(reference, "values", n_landmarks)
@@ -160,7 +162,7 @@ def sum_over_bins(
     rows: Rows, bins: Bins, sums_of: Callable[[Floats, Array, Floats], list[Floats]]
 ) -> list[Floats]:
     """Stream the rows through ``sums_of(rows, bins, weights)``, in batches of a fixed order."""
-    by_rows = np.arange(0, len(bins.rows), np.clip(_BATCH_ENTRIES // rows.columns, 64, 4096))
+    by_rows = np.arange(0, len(bins.rows), np.clip(BATCH_ENTRIES // rows.columns, 64, 4096))
     by_bins = np.searchsorted(bins.bin_of_row, np.arange(0, len(bins), 256))
     edges = np.unique(np.r_[by_rows, by_bins, len(bins.rows)])
     batches = [slice(*ends) for ends in pairwise(edges)]

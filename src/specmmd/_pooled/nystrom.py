@@ -54,14 +54,19 @@ class GaussianBandwidths:
     """Gaussian kernels from the data's whole spread down to the gaps between landmarks.
 
     Each has half the length scale of the one before, so it is that one's fourth power, and one
-    exponential serves them all. With ``rate``, which is 1/2h, there is that kernel alone. The
-    landmarks are the first rows of ``reference``, which is in random order.
+    exponential serves them all. With ``rate``, which is 1/2h, there is that kernel alone, and if
+    ``coarse`` the narrowest of several is left out. The landmarks are the first rows of
+    ``reference``, which is in random order.
     """
 
-    def __init__(self, reference: Floats, n_landmarks: int, rate: float | None = None) -> None:
+    def __init__(
+        self, reference: Floats, n_landmarks: int, rate: float | None = None, coarse: bool = False
+    ) -> None:
         self._landmarks = np.asfortranarray(reference[:n_landmarks])
         self._squared = distances(reference, self._landmarks, "sqeuclidean")
         self.rates = _rates(self._squared[-256:]) if rate is None else np.array([rate])
+        if coarse and len(self.rates) > 1:
+            self.rates = self.rates[:-1]
         self._centre = self._landmarks.mean(axis=0)
         self._products: Array | None = None
 

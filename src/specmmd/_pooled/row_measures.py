@@ -8,9 +8,7 @@ from specmmd._core.rows import Rows
 from specmmd._core.types import Array, Floats
 from specmmd._pooled.families.density import Density
 from specmmd._pooled.families.surprise import Surprise
-from specmmd._pooled.features import Features, Sums
-
-_BATCH_ENTRIES = 400_000
+from specmmd._pooled.features import BATCH_ENTRIES, Features, Sums
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class RowMeasures:
     def of(self, rows: Rows, count: int, chosen: Array) -> Floats:
         """The chosen measures of the first ``count`` rows."""
         parts = []
-        for numbers in np.array_split(np.arange(count), 1 + count * rows.columns // _BATCH_ENTRIES):
+        for numbers in np.array_split(np.arange(count), 1 + count * rows.columns // BATCH_ENTRIES):
             batch = self._features.batch(rows.take(numbers), 0 * numbers, np.ones(len(numbers)))
             parts.append(self._family.measures(batch.values, batch.scores)[:, chosen])
         return np.vstack(parts)

@@ -188,6 +188,10 @@ class Problem(Unit):
         return None
 
 
+def pooled_rows(x: Array, y: Array, least: int = 2) -> tuple[Array, list[int]]:
+    return samples.pool({"x": x, "y": y}, numeric=True, least=least, max_rows=checks.MAX_ROWS)
+
+
 class Trial:
     """One repetition of a problem: the samples, and the work that its methods share."""
 
@@ -204,8 +208,7 @@ class Trial:
 
     def pooled(self, least: int) -> tuple[Array, list[int]]:
         """The checked rows of both samples, stacked, and the two sizes."""
-        named = {"x": self.x, "y": self.y}
-        return samples.pool(named, numeric=True, least=least, max_rows=checks.MAX_ROWS)
+        return pooled_rows(self.x, self.y, least)
 
     def share(self, label: Hashable, compute: Callable[[], Shared]) -> Shared:
         if label not in self._shared:

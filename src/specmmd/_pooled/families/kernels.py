@@ -42,9 +42,7 @@ class GaussianKernels:
     ) -> None:
         self._view, self._most = view, n_landmarks // 2
         rows = getattr(reference, _FIELDS[view])
-        self._kernels = GaussianBandwidths(rows, n_landmarks, bandwidth and 0.5 / bandwidth)
-        if coarse and len(self._kernels.rates) > 1:
-            self._kernels.rates = self._kernels.rates[:-1]
+        self._kernels = GaussianBandwidths(rows, n_landmarks, bandwidth and 0.5 / bandwidth, coarse)
         basis = partial(self._kernels.basis, centre=reference.centred)
         self._bases = list(tracked("Kernels", basis, range(len(self._kernels.rates))))
         self._bandwidths = [bandwidth] if bandwidth else (0.5 / self._kernels.rates).tolist()

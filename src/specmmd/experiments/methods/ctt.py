@@ -5,13 +5,12 @@ from importlib.util import find_spec
 import numpy as np
 from pydantic import NonNegativeInt, PositiveInt
 
-from specmmd._core import decisions, samples
-from specmmd._core.checks import MAX_ROWS
+from specmmd._core import decisions
 from specmmd._core.labelings import Labelings
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Floats
 from specmmd._gram import ustatistic
-from specmmd.experiments.units import Permuted
+from specmmd.experiments.units import Permuted, pooled_rows
 from specmmd.kernels import Gaussian
 
 _LEAST_BINS = 16
@@ -45,7 +44,7 @@ class CompressThenTest(Permuted):
     def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
         if reason := self.missing():
             raise ValueError(reason)
-        rows, sizes = samples.pool({"x": x, "y": y}, numeric=True, least=2, max_rows=MAX_ROWS)
+        rows, sizes = pooled_rows(x, y)
         squared_widths = Scales(rows, rng).median("sqeuclidean") / 4.0 ** np.arange(5)
         size = bin_size(min(sizes))
         of_x, of_y = (

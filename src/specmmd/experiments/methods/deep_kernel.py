@@ -6,8 +6,7 @@ from itertools import pairwise
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
-from specmmd._core import decisions, samples
-from specmmd._core.checks import MAX_ROWS
+from specmmd._core import decisions
 from specmmd._core.distances import distances
 from specmmd._core.execution import serial_blas
 from specmmd._core.exponential import decay
@@ -15,7 +14,7 @@ from specmmd._core.labelings import shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Floats
 from specmmd._gram import ustatistic
-from specmmd.experiments.units import Permuted
+from specmmd.experiments.units import Permuted, pooled_rows
 
 _LAYERS = 4
 
@@ -44,7 +43,7 @@ class DeepKernel(Permuted):
 
     @serial_blas()
     def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
-        rows, sizes = samples.pool({"x": x, "y": y}, numeric=True, least=4, max_rows=MAX_ROWS)
+        rows, sizes = pooled_rows(x, y, least=4)
         rows = (rows - rows.mean(axis=0)) / Scales(rows, rng).median("euclidean")
         (x_fit, x_held), (y_fit, y_held) = (
             np.array_split(rng.permutation(side), 2) for side in np.split(rows, sizes[:1])

@@ -3,13 +3,12 @@
 import numpy as np
 from pydantic import PositiveInt
 
-from specmmd._core import decisions, samples
-from specmmd._core.checks import MAX_ROWS
+from specmmd._core import decisions
 from specmmd._core.distances import distances
 from specmmd._core.execution import jit
 from specmmd._core.labelings import Labelings, shuffle_and_label
 from specmmd._core.types import Array, Floats
-from specmmd.experiments.units import Permuted
+from specmmd.experiments.units import Permuted, pooled_rows
 
 _TILE = 128
 
@@ -32,7 +31,7 @@ class EdgeCount(Permuted):
         return "Edge count"
 
     def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
-        rows, sizes = samples.pool({"x": x, "y": y}, numeric=True, least=2, max_rows=MAX_ROWS)
+        rows, sizes = pooled_rows(x, y)
         rows, labelings = shuffle_and_label(rows, sizes[0], self.resamples, rng)
         # A graph that is nearly complete says nothing.
         edges = neighbour_graph(rows, min(self.neighbours, len(rows) // 4))

@@ -3,13 +3,12 @@
 import numpy as np
 from pydantic import PositiveInt
 
-from specmmd._core import decisions, samples
-from specmmd._core.checks import MAX_ROWS
+from specmmd._core import decisions
 from specmmd._core.execution import jit, serial_blas
 from specmmd._core.labelings import Labelings, shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Floats, Kernel
-from specmmd.experiments.units import Permuted
+from specmmd.experiments.units import Permuted, pooled_rows
 from specmmd.kernels import Gaussian
 
 TRUNCATIONS = (1, 2, 4, 8, 16, 32, 64)
@@ -38,7 +37,7 @@ class TruncatedKfda(Permuted):
 
     @serial_blas()
     def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
-        rows, sizes = samples.pool({"x": x, "y": y}, numeric=True, least=2, max_rows=MAX_ROWS)
+        rows, sizes = pooled_rows(x, y)
         if (rows == rows[0]).all():
             return 1.0
         rows, labelings = shuffle_and_label(rows, sizes[0], self.resamples, rng)

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import PositiveInt
 
-from specmmd._core import decisions, radial, samples
-from specmmd._core.checks import MAX_ROWS
+from specmmd._core import decisions, radial
 from specmmd._core.execution import serial_blas
 from specmmd._core.exponential import decay
 from specmmd._core.labelings import shuffle_and_label
 from specmmd._core.scales import Scales
 from specmmd._core.types import Array, Floats, Kernel
 from specmmd._gram import ustatistic
-from specmmd.experiments.units import Permuted
+from specmmd.experiments.units import Permuted, pooled_rows
 from specmmd.kernels import Gaussian
 
 _COVARIANCE_ROWS = 600
@@ -47,7 +46,7 @@ class Mmmd(Permuted):
 
     @serial_blas()
     def pvalue(self, x: Array, y: Array, rng: np.random.Generator) -> float:
-        rows, sizes = samples.pool({"x": x, "y": y}, numeric=True, least=2, max_rows=MAX_ROWS)
+        rows, sizes = pooled_rows(x, y)
         rows, labelings = shuffle_and_label(rows, sizes[0], self.resamples, rng)
         kernels = mixed_kernels(Scales(rows, rng).median("euclidean"))
         mmds = ustatistic.of_kernels(kernels, rows, labelings).values
