@@ -17,12 +17,14 @@ from support import ROOT
 DATA = Path(os.environ.get("MNIST", ROOT / "data"))
 
 
-def telescope(rows=19020):
+def telescope(rows=19020, order=slice(None)):
     """The file as it is downloaded. Its columns share a factor, and hadrons lie far away."""
     rng = np.random.default_rng(0)
     hadron = np.arange(rows) >= 12332
     values = np.exp((rng.normal(size=(rows, 10)) + rng.normal(size=(rows, 1))) / 4)
-    lines = zip((values + 100 * hadron[:, None]).round(4).tolist(), hadron.tolist(), strict=True)
+    values += 100 * hadron[:, None]
+    values *= pools._MEANS["magic04.csv"] / values.mean(axis=0)
+    lines = zip(values[:, order].round(8).tolist(), hadron.tolist(), strict=True)
     return "".join(f"{','.join(map(str, row))},{'gh'[kind]}\n" for row, kind in lines).encode()
 
 
@@ -113,7 +115,11 @@ def test_a_header_and_windows_line_ends_change_nothing(tmp_path, folder):
     np.testing.assert_array_equal(found, draw("telescope-bad-join", folder))
 
 
-@pytest.mark.parametrize("content", [b"", b"<html>Moved</html>", telescope(100)], ids=range(3))
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"<html>Moved</html>", telescope(100), telescope(order=[1, 0, *range(2, 10)])],
+    ids=["empty", "page", "short", "reordered"],
+)
 def test_another_file_is_refused(tmp_path, content):
     with pytest.raises(ValueError, match="is not the table at"):
         draw("telescope-copula", saved(tmp_path, content))

@@ -16,11 +16,17 @@ from specmmd._files import write_atomically
 from specmmd.experiments.problems import mnist
 
 _UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
-# Each file's place there, its separator, its rows and its measurements.
+# Each file's place there, its separator and its rows.
 _FILES = {
-    "magic04.csv": ("magic/magic04.data", ",", 19020, 10),
-    "winequality-white.csv": ("wine-quality/winequality-white.csv", ";", 4898, 11),
-    "winequality-red.csv": ("wine-quality/winequality-red.csv", ";", 1599, 11),
+    "magic04.csv": ("magic/magic04.data", ",", 19020),
+    "winequality-white.csv": ("wine-quality/winequality-white.csv", ";", 4898),
+    "winequality-red.csv": ("wine-quality/winequality-red.csv", ";", 1599),
+}
+# The columns' means, which tell a table from a copy that was rescaled or put in another order.
+_MEANS = {
+    "magic04.csv": [53, 22, 2.8, 0.38, 0.21, -4.3, 11, 0.25, 28, 190],
+    "winequality-white.csv": [6.9, 0.28, 0.33, 6.4, 0.046, 35, 140, 0.99, 3.2, 0.49, 11],
+    "winequality-red.csv": [8.3, 0.53, 0.27, 2.5, 0.087, 16, 46, 1, 3.3, 0.66, 10],
 }
 _FILE_OF = {
     "gamma": "magic04.csv",
@@ -71,7 +77,8 @@ def _components(images: Array) -> Array:
 
 
 def _table(name: str, folder: Path) -> Pool:
-    path, (address, separator, count, columns) = folder / "tables" / name, _FILES[name]
+    path, means = folder / "tables" / name, _MEANS[name]
+    address, separator, count = _FILES[name]
     if not path.exists():
         try:
             with urlopen(f"{_UCI}/{address}", timeout=30) as response:
@@ -86,10 +93,10 @@ def _table(name: str, folder: Path) -> Pool:
         rows = table.iloc[:, :-1].to_numpy(float)
     except ValueError:
         rows = np.empty(0)
-    if rows.shape != (count, columns) or not np.isfinite(rows).all():
+    if rows.shape != (count, len(means)) or not np.allclose(rows.mean(axis=0), means, rtol=0.05):
         raise ValueError(
             f"{path} is not the table at {_UCI}/{address}, of {count:,} rows with {separator!r} "
-            "between the fields; delete it to download it anew"
+            "between the fields and its columns unchanged; delete it to download it anew"
         )
     return Pool(rows, table.iloc[:, -1].to_numpy(str))
 
