@@ -142,32 +142,58 @@ def divergences(
     places, tridiagonals = [], []
     for k, (columns, skip) in enumerate(zip(features, skips, strict=True)):
         weighted, absent = columns * roots, len(in_x) - len(columns)
-        moments, vectors = np.linalg.eigh(weighted @ weighted.T)
-        shift = max(0, 1e-9 * moments[-1] - (0 if absent else moments[0]))
-        moments += shift
+        # Any W with WᵀW = (S + r)⁻¹ gives the same eigenvalues. In a basis where S is tridiagonal
+        # a cheap one exists, and that basis costs far less than S's eigenvectors.
+        reflectors, diagonal, beside, scales = _tridiagonalise(weighted @ weighted.T)
+        rotated = columns[:, ~in_x] * np.sqrt(of_y.max())
+        work = 64 * (len(in_x) + 65)
+        rotated[1:] = lapack.dormqr("L", "T", reflectors[1:, :-1], scales, rotated[1:], work)[0]
+        least, largest = (
+            lapack.dstebz(diagonal, beside, 2, 0, 0, place, place, 0, "E")[1][0]
+            for place in (1, len(diagonal))
+        )
+        shift = max(0, 1e-9 * largest - (0 if absent else least))
+        diagonal += shift
         sums[k] = absent * (shift / (shift + ridges)) ** 2
-        rotated = vectors.T @ (columns[:, ~in_x] * np.sqrt(of_y.max()))
-        difference = np.diag(moments) - rotated @ rotated.T
+        difference = -(rotated @ rotated.T)
+        for start, entries in [(0, diagonal), (1, beside), (len(diagonal), beside)]:
+            difference.flat[start :: len(diagonal) + 1] += entries
 
         # Nothing is cut if S − S_y + S + r is positive definite, and then nothing is for a larger
         # r. The sum is then a Frobenius norm.
-        cut = len(ridges)
-        while cut > skip:
-            if lapack.dpotrf((difference + np.diag(moments + ridges[cut - 1])).T)[1]:
-                break
-            cut -= 1
-        weights = 1 / (moments + ridges[:, None])
-        sums[k, cut:] += np.sum(weights[cut:] @ difference**2 * weights[cut:], axis=1)
-        for r, scales in enumerate(np.sqrt(weights[skip:cut]), skip):
-            whitened = difference * scales
-            whitened *= scales[:, None]
-            found = lapack.dsytrd(whitened.T, lower=1, lwork=16 * len(scales), overwrite_a=1)
-            places.append((k, r))
-            tridiagonals.append(found[1:3])
+        cut, identity = False, np.eye(len(diagonal))
+        for r in reversed(range(skip, len(ridges))):
+            half = _whiten(diagonal + ridges[r], beside, difference)
+            whitened = _whiten(diagonal + ridges[r], beside, half.T.copy())
+            if cut := cut or lapack.dpotrf((whitened + identity).T, lower=1, overwrite_a=1)[1]:
+                places.append((k, r))
+                tridiagonals.append(_tridiagonalise(whitened)[1:3])
+            else:
+                sums[k, r] += np.vdot(whitened, whitened)
     if places:
         clipped = np.maximum(eigenvalues(tridiagonals), -1)
         sums[tuple(np.transpose(places))] += np.square(clipped).sum(axis=0)
     return np.concatenate([row[skip:] for row, skip in zip(sums, skips, strict=True)])
+
+
+def _tridiagonalise(matrix: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """LAPACK's reflectors, the diagonal, the off-diagonal and the reflectors' scales, in place."""
+    from scipy.linalg import lapack
+
+    return tuple(lapack.dsytrd(matrix.T, lower=1, lwork=16 * len(matrix), overwrite_a=1)[:4])
+
+
+@jit()
+def _whiten(diagonal: Floats, beside: Floats, matrix: Floats) -> Floats:
+    """L⁻¹ times the matrix, for the Cholesky factor L of a tridiagonal one."""
+    result, scale = np.empty_like(matrix), 0.0
+    for i in range(len(matrix)):
+        left = beside[i - 1] * scale if i else 0.0
+        scale = 1 / np.sqrt(diagonal[i] - left * left)
+        row, source, above = result[i], matrix[i], result[i - 1] if i else matrix[0]
+        for j in range(len(row)):
+            row[j] = (source[j] - left * above[j]) * scale
+    return result
 
 
 def eigenvalues(tridiagonals: Sequence[tuple[Floats, Floats]]) -> Floats:
