@@ -78,7 +78,7 @@ experiments:
       - {name: kfda}
       - {name: ctt}
       - {name: deep-kernel}
-      # Its time is cubic in the rows. Elsewhere, or with 199 permutations, a test takes over 10 s.
-      - &klr {name: klr, resamples: 99, stop_early: true, hard_maximum: true, repetitions: *slow, where: {size: 100}}
-      - {<<: *klr, where: {size: 180}}
-      - {<<: *klr, where: {size: 200, dimension: 1}}
+      # Its time is cubic in the rows. Elsewhere, or with 199 permutations, a test that rejects takes over 10 s.
+      - &klr {name: klr, resamples: 99, stop_early: true, hard_maximum: true, where: {size: 200, dimension: 1}}
+      - {<<: *klr, where: {size: [100, 180], suite: nulls}}
+      - {<<: *klr, repetitions: *slow, where: {size: [100, 180], suite: [paper, published]}}
