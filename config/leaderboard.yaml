@@ -67,13 +67,12 @@ experiments:
       - {name: spectral, split_size: 400, repetitions: &slow 100, where: {size: 4000}}
       - {name: mmd}
       - {name: mmdagg}
-      - {name: mmdagg, repetitions: *slow, where: &large {size: [2000, 4000]}}
+      - {name: mmdagg, repetitions: *slow, where: {size: 4000}}
       - {name: mmdfuse}
-      - {name: mmdfuse, repetitions: *slow, where: *large}
+      - {name: mmdfuse, repetitions: *slow, where: {size: 4000}}
       - {name: energy}
       - {name: boosted-trees}
       - {name: mmmd}
-      - {name: mmmd, repetitions: *slow, where: {size: 4000}}
       - {name: edge-count}
       - {name: kfda}
       - {name: ctt}
