@@ -101,6 +101,12 @@ def test_the_latex_escapes_names_and_compiles(tmp_path):
     subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, check=True, input=b"")
 
 
+def test_the_caption_counts_the_repetitions_that_were_used():
+    unequal = [("shifts", "small", "long", 30 * [True]), ("shifts", "small", "short", 20 * [True])]
+    assert "each problem: 20 to 30." in Standings(unequal).to_latex()
+    assert "each problem: 10." in Standings(unequal, repetitions=10).to_latex()
+
+
 class Sums(Method):
     name = "t-test-of-sums"
 

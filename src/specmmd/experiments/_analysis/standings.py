@@ -165,7 +165,8 @@ class Standings:
             ran=[len(self._pairs(method, method, suite)) for method, suite in places],
         )
         counts = {suite: len(self._in(suite)) for suite in suites}
-        return standings_latex.compact_table(table, counts, self._main, self._order())
+        repetitions = {len(one.rejected) for ran in self._ran.values() for one in ran.values()}
+        return standings_latex.compact_table(table, counts, self._main, self._order(), repetitions)
 
     def save(self, folder: str | Path) -> None:
         """Write the table as LaTeX and CSV, each problem's powers, and both figures."""

@@ -1,7 +1,7 @@
 """The standings as one compact table for a paper."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import pandas as pd
@@ -11,9 +11,9 @@ from specmmd.experiments._analysis.export import escape_latex
 _CAPTION = (
     "Mean power at level 0.05, with the half-width of its 95\\% interval. Under each suite is its "
     "number of problems. A rank, in parentheses, is 1 plus the number of methods that are "
-    "significantly better on the same samples. The last columns give the mean of the problems' "
-    "ranks, the worst shortfall in power against the best method, the type-I error, and the "
-    "processor seconds of one test."
+    "significantly better on the same samples. Bold is rank 1 on a whole suite. The last columns "
+    "give the mean place by power on the single problems, the worst shortfall in power against the "
+    "best method, the type-I error, and the processor seconds of one test."
 )
 _PARTIAL = (
     "A power in italics is over only as many problems as its superscript says; two methods are "
@@ -24,7 +24,11 @@ _TIMED_HERE = "$^*$Timed on another machine than the others."
 
 
 def compact_table(
-    table: pd.DataFrame, counts: Mapping[str, int], summary: str, order: Sequence[str]
+    table: pd.DataFrame,
+    counts: Mapping[str, int],
+    summary: str,
+    order: Sequence[str],
+    repetitions: Set[int],
 ) -> str:
     """A row for each method: its power and rank in each suite, then the ``summary`` suite's."""
     rows = {(row.method, row.suite): row for row in table.itertuples()}
@@ -45,7 +49,8 @@ def compact_table(
         cells += [_number(last.mean_rank, ".1f"), _number(last.shortfall, ".2f")]
         cells += [_number(last.size, ".3f"), _seconds(last.seconds, last.timed_here)]
         lines.append(_line(cells))
-    caption = [_CAPTION]
+    extremes = " to ".join(map(str, sorted({min(repetitions), max(repetitions)})))
+    caption = [_CAPTION, f"Repetitions of each problem: {extremes}."]
     if table["ran"].lt(table["suite"].map(counts)).any():
         caption.append(_PARTIAL)
     if (table["power"].notna() & table["rank"].isna()).any():
@@ -61,7 +66,7 @@ def compact_table(
         + "rrrr@{}"
     )
     start = [r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering"]
-    start += [rf"\caption{{{' '.join(caption)}}}", r"\smallskip"]
+    start += [rf"\caption{{{' '.join(caption)}}}", r"\label{tab:leaderboard}", r"\smallskip"]
     start += [r"\footnotesize" if len(counts) < 4 else r"\scriptsize"]
     start += [r"\setlength{\tabcolsep}{2.5pt}", r"\renewcommand{\arraystretch}{1.15}"]
     start += [rf"\begin{{tabular}}{{{columns}}}"]

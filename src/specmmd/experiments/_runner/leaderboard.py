@@ -61,7 +61,7 @@ def leaderboard(
             The mean power over the problems that it ran, and a 95% interval.
         ``rank``
             1 plus the number of methods whose mean power is higher by a paired test, at 0.05 for
-            all of them together. So methods that the samples cannot tell apart share a rank.
+            all of them together. So 1 means that no method is clearly better.
         ``shortfall``
             How far it falls behind the best ranked method, on its worst problem.
         ``size``
