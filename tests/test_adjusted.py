@@ -8,6 +8,8 @@ from specmmd import pooled_test
 from specmmd._core.design import Design
 from specmmd._core.regression import forward_selection
 from specmmd._matching import as_covariates, match
+from specmmd._matching.factors import Factors
+from specmmd._matching.propensity import fit_propensity
 from specmmd.experiments.studies.adjusted_audit import CONFOUNDED, CovariateAudit, WeightAudit
 
 from support import binomial_range
@@ -122,3 +124,13 @@ def test_few_effective_rows_get_a_warning():
 def test_bad_options_are_refused(options, words):
     with pytest.raises(ValueError, match=words):
         pooled_test(X, Y, **options)
+
+
+def test_rows_with_equal_covariates_have_the_very_same_propensity():
+    count = 1003  # Odd, so that vector instructions leave a remainder.
+    rng = np.random.default_rng(0)
+    levels = rng.integers(6, size=(count, 2))
+    groups = (rng.random(count) < 0.1 + levels.prod(axis=1) / 40).astype(int)
+    factors = Factors(as_covariates(levels, count))
+    logits = fit_propensity(factors, groups, 0 * groups, rng.permutation(count)).logits
+    assert len(np.unique(np.column_stack([levels, logits.T]), axis=0)) == 36

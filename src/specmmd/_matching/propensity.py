@@ -45,7 +45,11 @@ def fit_propensity(factors: Factors, groups: Array, strata: Array, order: Array)
     if len(rows) < len(groups):
         model = _Logistic(groups, strata)
         model.fit(values)
-    return Propensity(model.coefficients[1:].astype(np.float32) @ values, terms)
+    # A matrix product rounds equal rows differently on some processors, which would reorder ties.
+    logits = np.zeros((len(model.coefficients) - 1, len(groups)), np.float32)
+    for coefficients, term in zip(model.coefficients[1:].T.astype(np.float32), values, strict=True):
+        logits += coefficients[:, None] * term
+    return Propensity(logits, terms)
 
 
 class _Logistic:
