@@ -124,9 +124,8 @@ def fit(rows: Rows, strata: Array, n_landmarks: int, rng: np.random.Generator) -
         makers["leverage"] = partial(Leverage, reference)
         makers["interactions"] = partial(Interactions, reference)
     if len(sample) >= _FEWEST_FOR_OUT_OF_PLACE and rows.columns > 1:
-        scores = reference.ranking.normal_scores(
-            reference.ranking.of(precision.rounded(sample, single))
-        )
+        sample = precision.rounded(sample, single)
+        scores = reference.ranking.normal_scores(reference.ranking.of(sample))
         if dimension > 2:
             makers["density"] = partial(density.Density, scores, reference.axes, len(strata))
         if rows.columns <= pairs.MOST_SCREENED:
